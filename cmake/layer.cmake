@@ -6,7 +6,7 @@ function(facespace_layer name)
   # A unity build joins a layer's files, except those that Highway includes again for each instruction set.
   foreach(source IN LISTS arg_SOURCES)
     set(repeated "")
-    if(source MATCHES "^[a-z_]+\\.cpp$")
+    if(source MATCHES "^[a-z_/]+\\.cpp$")
       file(STRINGS ${source} repeated REGEX "define HWY_TARGET_INCLUDE")
     endif()
     if(NOT repeated)

@@ -19,7 +19,7 @@ def test_includes_point_upwards():
     wrong = [
         f"{path.relative_to(SOURCE)} uses {used}"
         for layer in row
-        for path in (SOURCE / layer).glob("*.?pp")
+        for path in (SOURCE / layer).rglob("*.?pp")
         if not path.name.endswith(("_test.cpp", "testing.hpp"))
         for used in re.findall(r'#include "facespace/(\w+)/', path.read_text())
         if used != layer and row.get(used, len(row)) >= row[layer]

@@ -6,7 +6,7 @@
 #include "facespace/base/progress.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/model.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 
 namespace facespace::channel {
 

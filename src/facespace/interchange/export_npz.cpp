@@ -6,7 +6,7 @@
 #include "facespace/base/progress.hpp"
 #include "facespace/interchange/export.hpp"
 #include "facespace/interchange/integer_text.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 #include "facespace/store/npy.hpp"
 
 namespace facespace {

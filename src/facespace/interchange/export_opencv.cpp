@@ -7,8 +7,8 @@
 #include "facespace/interchange/export.hpp"
 #include "facespace/interchange/integer_text.hpp"
 #include "facespace/linalg/vector_ops.hpp"
-#include "facespace/recognize/lbph_encoder.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/lbph/encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 
 namespace facespace {
 namespace {

@@ -6,9 +6,9 @@
 #include "facespace/base/error.hpp"
 #include "facespace/interchange/interchange.hpp"
 #include "facespace/interchange/opencv_file.hpp"
-#include "facespace/recognize/lbph_encoder.hpp"
+#include "facespace/recognize/lbph/encoder.hpp"
 #include "facespace/recognize/model.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 
 namespace facespace {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "facespace/base/progress.hpp"
 #include "facespace/recognize/methods.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 #include "facespace/recognize/trial.hpp"
 
 namespace facespace {

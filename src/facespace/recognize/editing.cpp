@@ -6,8 +6,8 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/recognize/image_keys.hpp"
-#include "facespace/recognize/joint_basis.hpp"
 #include "facespace/recognize/named_rows.hpp"
+#include "facespace/recognize/subspaces/joint_basis.hpp"
 
 namespace facespace {
 namespace {

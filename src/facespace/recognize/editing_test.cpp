@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "facespace/recognize/kept_sums.hpp"
 #include "facespace/recognize/recognizer.hpp"
+#include "facespace/recognize/subspaces/kept_sums.hpp"
 #include "facespace/testing/testing.hpp"
 
 namespace facespace {

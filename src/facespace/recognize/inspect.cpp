@@ -7,9 +7,9 @@
 #include "facespace/base/error.hpp"
 #include "facespace/image/montage.hpp"
 #include "facespace/linalg/vector_ops.hpp"
-#include "facespace/recognize/eigenfilter_encoder.hpp"
+#include "facespace/recognize/eigenfilters/encoder.hpp"
 #include "facespace/recognize/model.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 
 namespace facespace {
 namespace {

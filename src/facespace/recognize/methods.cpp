@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "facespace/recognize/eigenfeature_encoder.hpp"
-#include "facespace/recognize/eigenfilter_encoder.hpp"
-#include "facespace/recognize/lbph_encoder.hpp"
-#include "facespace/recognize/lighting_encoder.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/eigenfeatures/encoder.hpp"
+#include "facespace/recognize/eigenfilters/encoder.hpp"
+#include "facespace/recognize/lbph/encoder.hpp"
+#include "facespace/recognize/lighting/encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 
 namespace facespace {
 namespace {

@@ -6,9 +6,9 @@
 #include "facespace/base/memory.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
-#include "facespace/recognize/lbph_encoder.hpp"
+#include "facespace/recognize/lbph/encoder.hpp"
 #include "facespace/recognize/photos.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 #include "facespace/recognize/training_memory.hpp"
 
 namespace facespace {

@@ -7,7 +7,7 @@
 #include "facespace/base/error.hpp"
 #include "facespace/recognize/calibrate.hpp"
 #include "facespace/recognize/model.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 
 namespace facespace {
 

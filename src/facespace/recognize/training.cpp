@@ -5,7 +5,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/recognize/calibrate.hpp"
-#include "facespace/recognize/lighting_encoder.hpp"
+#include "facespace/recognize/lighting/encoder.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/model.hpp"
 #include "facespace/recognize/photos.hpp"

@@ -7,9 +7,9 @@
 
 #include "facespace/base/memory.hpp"
 #include "facespace/dataset/layout.hpp"
-#include "facespace/recognize/lbph_encoder.hpp"
+#include "facespace/recognize/lbph/encoder.hpp"
 #include "facespace/recognize/model.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 #include "facespace/recognize/trial.hpp"
 #include "facespace/subspace/stream_plan.hpp"
 

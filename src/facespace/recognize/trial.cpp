@@ -2,7 +2,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/recognize/methods.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 
 namespace facespace {
 namespace {

@@ -2,7 +2,7 @@
 #include <numbers>
 
 #include "facespace/base/parallel.hpp"
-#include "facespace/recognize/eigenfilter_encoder.hpp"
+#include "facespace/recognize/eigenfilters/encoder.hpp"
 #include "facespace/recognize/inspect.hpp"
 #include "facespace/recognize/model.hpp"
 #include "facespace/testing/testing.hpp"

@@ -1,4 +1,4 @@
-#include "facespace/recognize/eigenfeature_encoder.hpp"
+#include "facespace/recognize/eigenfeatures/encoder.hpp"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,7 @@
 #include "facespace/linalg/product.hpp"
 #include "facespace/linalg/vector_ops.hpp"
 #include "facespace/recipe/face_cutter.hpp"
-#include "facespace/recognize/eigenfeature_parts.hpp"
+#include "facespace/recognize/eigenfeatures/parts.hpp"
 #include "facespace/subspace/pca.hpp"
 #include "facespace/subspace/stored.hpp"
 

@@ -1,4 +1,4 @@
-#include "facespace/recognize/kept_sums.hpp"
+#include "facespace/recognize/subspaces/kept_sums.hpp"
 
 #include <unordered_map>
 

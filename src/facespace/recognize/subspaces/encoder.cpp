@@ -1,8 +1,8 @@
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 
 #include <cmath>
 
-#include "facespace/recognize/subspace_index.hpp"
+#include "facespace/recognize/subspaces/index.hpp"
 #include "facespace/subspace/stored.hpp"
 
 namespace facespace {

@@ -1,4 +1,4 @@
-#include "facespace/recognize/eigenfeature_parts.hpp"
+#include "facespace/recognize/eigenfeatures/parts.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "facespace/features/eigenfilter_match.hpp"
-#include "facespace/recognize/eigenfilter_encoder.hpp"
+#include "facespace/recognize/eigenfilters/encoder.hpp"
 
 namespace facespace {
 

@@ -1,4 +1,4 @@
-#include "facespace/recognize/eigenfilter_encoder.hpp"
+#include "facespace/recognize/eigenfilters/encoder.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
-#include "facespace/recognize/eigenfilter_index.hpp"
+#include "facespace/recognize/eigenfilters/index.hpp"
 
 namespace facespace {
 namespace {

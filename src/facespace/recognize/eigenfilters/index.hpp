@@ -1,6 +1,6 @@
 #pragma once
 
-#include "facespace/recognize/eigenfilter_encoder.hpp"
+#include "facespace/recognize/eigenfilters/encoder.hpp"
 
 namespace facespace {
 

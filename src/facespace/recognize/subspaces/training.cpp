@@ -6,8 +6,8 @@
 #include "facespace/base/memory.hpp"
 #include "facespace/base/scratch.hpp"
 #include "facespace/linalg/product.hpp"
-#include "facespace/recognize/kept_sums.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
+#include "facespace/recognize/subspaces/kept_sums.hpp"
 #include "facespace/subspace/decomposition.hpp"
 #include "facespace/subspace/streaming.hpp"
 

@@ -1,4 +1,4 @@
-#include "facespace/recognize/subspace_index.hpp"
+#include "facespace/recognize/subspaces/index.hpp"
 
 #include <cmath>
 #include <mutex>
@@ -6,7 +6,7 @@
 
 #include "facespace/base/parallel.hpp"
 #include "facespace/linalg/vector_ops.hpp"
-#include "facespace/recognize/point_search.hpp"
+#include "facespace/recognize/subspaces/point_search.hpp"
 
 namespace facespace {
 namespace {

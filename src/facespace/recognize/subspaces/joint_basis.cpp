@@ -1,4 +1,4 @@
-#include "facespace/recognize/joint_basis.hpp"
+#include "facespace/recognize/subspaces/joint_basis.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "facespace/linalg/product.hpp"
 #include "facespace/linalg/vector_ops.hpp"
 #include "facespace/recognize/model.hpp"
-#include "facespace/recognize/subspace_encoder.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 #include "facespace/subspace/factors.hpp"
 
 namespace facespace {

@@ -1,4 +1,4 @@
-#include "facespace/recognize/lbph_encoder.hpp"
+#include "facespace/recognize/lbph/encoder.hpp"
 
 #include "facespace/base/error.hpp"
 #include "facespace/features/lbp_gallery.hpp"

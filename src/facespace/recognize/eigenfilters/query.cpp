@@ -1,4 +1,4 @@
-#include "facespace/recognize/eigenfilter_query.hpp"
+#include "facespace/recognize/eigenfilters/query.hpp"
 
 #include <cmath>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "facespace/recognize/eigenfilter_index.hpp"
+#include "facespace/recognize/eigenfilters/index.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 #include "facespace/base/parallel.hpp"
 #include "facespace/linalg/point_set.hpp"
 #include "facespace/recognize/calibration.hpp"
-#include "facespace/recognize/eigenfilter_query.hpp"
+#include "facespace/recognize/eigenfilters/query.hpp"
 
 namespace facespace {
 namespace {

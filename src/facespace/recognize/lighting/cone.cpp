@@ -1,7 +1,7 @@
-#include "facespace/recognize/lighting_cone.hpp"
+#include "facespace/recognize/lighting/cone.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "facespace/recognize/lighting_cone.cpp"
+#define HWY_TARGET_INCLUDE "facespace/recognize/lighting/cone.cpp"
 #include <hwy/foreach_target.h>
 
 #include "facespace/shape/lambert-inl.hpp"

@@ -6,7 +6,7 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
-#include "facespace/recognize/eigenfilter_query.hpp"
+#include "facespace/recognize/eigenfilters/query.hpp"
 #include "facespace/subspace/lda.hpp"
 #include "facespace/subspace/pca.hpp"
 

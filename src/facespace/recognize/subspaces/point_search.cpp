@@ -1,4 +1,4 @@
-#include "facespace/recognize/point_search.hpp"
+#include "facespace/recognize/subspaces/point_search.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "facespace/recognize/lighting_encoder.hpp"
+#include "facespace/recognize/lighting/encoder.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "facespace/base/parallel.hpp"
 #include "facespace/image/convert.hpp"
 #include "facespace/linalg/vector_ops.hpp"
-#include "facespace/recognize/lighting_cone.hpp"
+#include "facespace/recognize/lighting/cone.hpp"
 #include "facespace/shape/lambert.hpp"
 
 namespace facespace {
