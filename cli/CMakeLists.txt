@@ -1,23 +1,37 @@
+# `facespace completion SHELL` prints the scripts that are also installed.
+foreach(shell IN ITEMS bash fish zsh)
+  file(READ completions/facespace.${shell} ${shell}_script)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS completions/facespace.${shell})
+endforeach()
+configure_file(completions/scripts.hpp.in completion_scripts.hpp @ONLY)
+
 add_executable(facespace_cli
   align.cpp
   appearance.cpp
+  commands.cpp
+  completion.cpp
   console.cpp
-  detect.cpp
   demo.cpp
+  detect.cpp
   edit.cpp
   evaluate.cpp
+  help.cpp
   inspect.cpp
   interchange.cpp
   label.cpp
   main.cpp
-  outputs.cpp
+  parse.cpp
   paths.cpp
   photos.cpp
   query.cpp
   results.cpp
   shape.cpp
   synthesis.cpp
-  train.cpp)
+  train.cpp
+  verb.cpp)
+target_include_directories(facespace_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+# CLI11 is slow to compile, so a change to a verb should not repeat that.
+set_source_files_properties(parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(facespace_cli PRIVATE facespace CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 add_dependencies(facespace_cli facespace_magick)
 # The work is done in the library, so a quick build matters more here than quick code.

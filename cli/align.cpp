@@ -14,16 +14,16 @@ class Align final : public Verb {
   Usage usage() override {
     return {"align",
             "Cut out faces, with their eyes and mouths lined up",
-            "facespace align photos/ -o crops/\n\nEyes and mouths are found, unless a list's columns x0, y0, "
-            "x1... or a "
-            "file beside the picture\n(.pts, .eye, .csv, .asf or .tem) give them.",
-            {{"IMAGES", &images_, kImagesHelp}, {"-o,--output", &output_, "The folder for the crops"}},
-            {options_of(options_), options_of(input_)}};
+            "facespace align photos/ -o crops/\nfacespace align photos/ -o crops/ --size 128x128 --colour",
+            {{"IMAGES", &images_, kImagesHelp}, {"-o,--output", &output_, "The folder for the crops", Role::folder}},
+            {options_of(options_), options_of(input_)},
+            "Eyes and mouths are found, unless a list's columns x0, y0, x1... or a file beside the picture (.pts, "
+            ".eye, .csv, .asf or .tem) give them."};
   }
 
   int run() override {
-    const Collection images = collect(as_paths(images_), input_);
-    const AlignedFiles result = write_aligned(images.entries, output_, options_);
+    const Collection images = read(images_, input_);
+    const AlignedFiles result = write_aligned(images.entries, output_, options_, guard);
     for (std::size_t i = 0; json && i < result.files.size(); ++i) {
       const auto& [source, path, face] = result.files[i];
       Json line{{"path", source}, {"crop", path.string()}};
@@ -33,8 +33,7 @@ class Align final : public Verb {
     }
     print_notes(result.notes);
     for (const Failure& failure : result.failures) print_error(failure.message);
-    const std::size_t count = result.files.size();
-    if (!json) print_line(fmt::format("Wrote {} {} to {}", count, count == 1 ? "crop" : "crops", output_));
+    if (!json) print_line(fmt::format("Wrote {} to {}", counted(result.files.size(), "crop"), output_));
     return result.failures.empty() ? 0 : 1;
   }
 

@@ -3,26 +3,16 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
-#include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
+#include "facespace/dataset/output_folder.hpp"
 #include "facespace/detect/search.hpp"
 #include "facespace/image/encode.hpp"
-#include "facespace/image/format.hpp"
 #include "facespace/report/appearance_report.hpp"
-#include "facespace/report/report.hpp"
-#include "landmarks_json.hpp"
-#include "outputs.hpp"
-#include "paths.hpp"
+#include "json.hpp"
 #include "verb.hpp"
 
 namespace facespace::cli {
 namespace {
-
-void claim_report(const std::string& report, OutputGuard& guard) {
-  if (report.empty()) return;
-  check_report_name(report);
-  guard.claim(report);
-}
 
 class AppearanceTrain final : public Verb {
  public:
@@ -31,20 +21,15 @@ class AppearanceTrain final : public Verb {
             "Learn shape and texture from pictures with landmark files",
             "facespace appearance train marked/ -o faces.fsa",
             {{"IMAGES", &images_, "Pictures, each with a .pts, .asf, .tem or .csv file beside it"},
-             {"-o,--output", &output_, "The model file to write"},
-             {"--report", &report_, "Write an HTML page with sliders for the modes", false}},
+             {"-o,--output", &output_, "The model file to write", Role::model},
+             {"--report", &report_, "Write an HTML page with sliders for the modes", Role::report, Need::optional}},
             {options_of(options_)}};
   }
 
   int run() override {
     options_.validate();
-    if (format_by_extension(output_)) throw OptionError(output_, "is a picture's name; call the model NAME.fsa");
-    const std::vector<Entry> entries = collect(as_paths(images_)).entries;
-    check_output(output_, images_, entries);
-    OutputGuard guard;
-    guard.protect(entries);
-    guard.claim(output_);
-    claim_report(report_, guard);
+    const std::vector<Entry> entries = read(images_).entries;
+    guard.protect_landmarks(entries);
     const AppearanceModel model = AppearanceModel::train(entries, options_);
     model.save(output_);
     if (!report_.empty()) write_appearance_report(report_, model);
@@ -83,20 +68,20 @@ class AppearanceFit final : public Verb {
             "facespace appearance fit faces.fsa photos/ -o points/ --draw overlays/",
             {{"MODEL", &model_, "A model from `appearance train`"},
              {"IMAGES", &images_, kImagesHelp},
-             {"-o,--output", &output_, "A folder for a landmark file of each fit that converged", false},
-             {"--draw", &drawings_, "A folder for copies of the pictures with the fits on them", false},
-             {"--report", &report_, "Write an HTML page with error curves and the worst fits", false}},
+             {"-o,--output", &output_, "A folder for a landmark file of each fit that converged", Role::folder,
+              Need::optional},
+             {"--draw", &drawings_, "A folder for copies of the pictures with the fits on them", Role::folder,
+              Need::optional},
+             {"--report", &report_, "Write an HTML page with error curves and the worst fits", Role::report,
+              Need::optional}},
             {{{"format", "NAME", format_, "Of the landmark files: pts, asf, tem or csv"}}, options_of(options_)}};
   }
 
   int run() override {
     options_.validate();
     const AppearanceModel model = AppearanceModel::load(model_);
-    const std::vector<Entry> entries = collect(as_paths(images_)).entries;
-    images_.push_back(model_);
-    guard_.protect(images_);
-    guard_.protect(entries);
-    claim_report(report_, guard_);
+    const std::vector<Entry> entries = read(images_).entries;
+    guard.protect_landmarks(entries);
     const auto files = claim_each(entries, output_, to_text(format_));
     const auto drawings = claim_each(entries, drawings_, "png");
     const std::vector<Fit> fits = model.fit(entries, options_);
@@ -114,7 +99,7 @@ class AppearanceFit final : public Verb {
                                                 const std::string& extension) {
     if (folder.empty()) return {};
     std::vector<std::filesystem::path> paths = output_stems(entries);
-    for (std::filesystem::path& path : paths) path = guard_.claim((folder / path) += "." + extension);
+    for (std::filesystem::path& path : paths) path = guard.claim((folder / path) += "." + extension);
     return paths;
   }
 
@@ -151,7 +136,6 @@ class AppearanceFit final : public Verb {
   std::string report_;
   LandmarkFormat format_ = LandmarkFormat::pts;
   FitOptions options_;
-  OutputGuard guard_;
 };
 
 }  // namespace

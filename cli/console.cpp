@@ -4,15 +4,18 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <csignal>
 #include <utility>
 
+#include "facespace/base/files.hpp"
 #include "facespace/base/text_table.hpp"
 
 namespace facespace::cli {
 namespace {
 
-volatile std::sig_atomic_t interrupted = 0;
+volatile std::sig_atomic_t received_signal = 0;
+int output_errno = 0;
 bool bar_is_shown = false;
 
 void erase_bar() {
@@ -27,26 +30,29 @@ bool draw_bar(const Progress& progress) {
       const std::size_t percent = std::min<std::size_t>(100 * progress.done / progress.total, 100);
       bar = fmt::format(" [{:<{}}] {}%", std::string(percent * kWidth / 100, '#'), kWidth, percent);
     }
-    fmt::print(stderr, "\r{}{}\x1b[K", progress.stage, bar);
+    std::fputs(fmt::format("\r{}{}\x1b[K", progress.stage, bar).c_str(), stderr);
     bar_is_shown = true;
   }
-  return interrupted == 0;
+  return received_signal == 0;
 }
 
-void print_to(std::FILE* stream, std::string_view text) {
-  erase_bar();
-  fmt::print(stream, "{}\n", printable(text, true));
+void flush_output() {
+  if (std::fflush(stdout) != 0) output_errno = errno;
 }
 
 }  // namespace
 
-void print_line(std::string_view text) { print_to(stdout, text); }
-void print_text(std::string_view lines) {
-  if (!lines.empty()) print_line(lines.substr(0, lines.size() - 1));
+void print_verbatim(std::string_view text) {
+  erase_bar();
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) output_errno = errno;
 }
+void print_line(std::string_view text) { print_verbatim(printable(text, true) + '\n'); }
+void print_text(std::string_view lines) { print_verbatim(printable(lines, true)); }
+
 void print_message(std::string_view text) {
-  std::fflush(stdout);
-  print_to(stderr, text);
+  erase_bar();
+  flush_output();
+  std::fputs((printable(text, true) + '\n').c_str(), stderr);
 }
 void print_error(std::string_view text) { print_message(fmt::format("facespace: {}", text)); }
 
@@ -54,16 +60,34 @@ void print_notes(std::span<const std::string> notes) {
   for (const std::string& note : notes) print_message("Note: " + note);
 }
 
+void print_written(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    if (!path.empty()) print_message("Wrote " + path);
+  }
+}
+
+std::string counted(std::size_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
+void finish_output() {
+  flush_output();
+  if (output_errno == EPIPE) throw OutputClosed();
+  errno = output_errno;
+  if (errno != 0) throw_file_error("standard output", "written");
+}
+
 void print_table(std::span<const TableRow> rows) { print_text(format_table(rows)); }
+
+int stop_signal() { return received_signal; }
 
 ProgressBar::ProgressBar() : observer_(draw_bar) {
   // The first signal lets the work tidy up; a second one ends the program at once.
   struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { interrupted = 1; };
+  action.sa_handler = [](int signal) { received_signal = signal; };
   action.sa_flags = static_cast<int>(SA_RESETHAND);
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-  std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit is then an error like a full disk.
 }
 
 ProgressBar::~ProgressBar() { erase_bar(); }

@@ -14,13 +14,31 @@ namespace facespace::cli {
 void print_line(std::string_view text);
 /// Each of `lines` ends in a line break already.
 void print_text(std::string_view lines);
+/// For JSON and CSV, which programs read.
+void print_verbatim(std::string_view text);
 void print_message(std::string_view text);
 void print_error(std::string_view text);
 void print_notes(std::span<const std::string> notes);
 
+/// Passes over empty paths.
+void print_written(const std::vector<std::string>& paths);
+
+/// "1 crop", "2 crops".
+[[nodiscard]] std::string counted(std::size_t count, std::string_view thing);
+
+/// Whoever read standard output has gone.
+struct OutputClosed {};
+
+/// Printing never fails, so that a verb still writes its files. This throws OutputClosed or FileError if any of
+/// standard output was lost.
+void finish_output();
+
 using TableRow = std::vector<std::string>;
 /// In aligned columns.
 void print_table(std::span<const TableRow> rows);
+
+/// The signal that asked the program to stop, or 0.
+[[nodiscard]] int stop_signal();
 
 /// While it lives, long work draws a bar if standard error is a terminal, and Ctrl-C makes it throw
 /// Cancelled.

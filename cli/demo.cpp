@@ -13,7 +13,7 @@ class RunDemo final : public Verb {
     return {"demo",
             "Render made-up faces, learn them, identify unseen views and write a report",
             "facespace demo -o facespace-demo",
-            {{"-o,--output", &folder_, "The folder to write [facespace-demo]", false}}};
+            {{"-o,--output", &folder_, "The folder to write [facespace-demo]", Role::folder, Need::optional}}};
   }
 
   int run() override {

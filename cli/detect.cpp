@@ -7,12 +7,12 @@
 #include "facespace/detect/search.hpp"
 #include "facespace/detect/training.hpp"
 #include "facespace/image/encode.hpp"
-#include "facespace/image/format.hpp"
 #include "facespace/image/montage.hpp"
 #include "facespace/recognize/inspect.hpp"
 #include "facespace/store/npy.hpp"
-#include "landmarks_json.hpp"
+#include "json.hpp"
 #include "paths.hpp"
+#include "photos.hpp"
 #include "verb.hpp"
 
 namespace facespace::cli {
@@ -48,12 +48,14 @@ class Detect final : public Verb {
   Usage usage() override {
     return {"detect",
             "Find faces and their eyes in whole photos",
-            "facespace detect photo.jpg --draw boxes.png\n  facespace detect photo.jpg --model "
+            "facespace detect photo.jpg --draw boxes.png\nfacespace detect photo.jpg --model "
             "eigenfaces.fsp --method dffs --map map.png",
             {{"IMAGES", &images_, kImagesHelp},
-             {"--model", &model_, "A detector from `detect train`, or for dffs an eigenfaces model", false},
-             {"--draw", &drawing_, "Write a copy of the picture with the boxes", false},
-             {"--map", &map_, "For dffs, write the distances as a picture or as .npy", false}},
+             {"--model", &model_, "A detector from `detect train`, or for dffs an eigenfaces model", Role::input,
+              Need::optional},
+             {"--draw", &drawing_, "Write a copy with the boxes: to this picture file, or into this folder",
+              Role::pictures, Need::optional},
+             {"--map", &map_, "For dffs, write the distances as a picture or as .npy", Role::file, Need::optional}},
             {{{"method", "M", method_, "cascade; dffs (distance from face space, the 5 nearest windows); or blobs"}},
              options_of(options_),
              options_of(blobs_)}};
@@ -61,8 +63,9 @@ class Detect final : public Verb {
 
   int run() override {
     check_options();
-    const std::vector<Entry> entries = collect(as_paths(images_)).entries;
-    check_outputs(entries);
+    const std::vector<Entry> entries = read(images_).entries;
+    check_map(entries.size());
+    const std::vector<std::filesystem::path> drawings = drawing_paths(drawing_, entries, guard);
     const Finder find = finder();
     const std::vector<Sighting> sightings =
         search_entries(entries, find, face_space_ && face_space_->window().channels > 1);
@@ -79,8 +82,10 @@ class Detect final : public Verb {
       }
     }
     if (rows.size() > 1) print_table(rows);
-    if (status == 0 && !drawing_.empty())
-      write_image(drawing_, outline_faces(whole_picture(entries[0], true), sightings[0].faces));
+    write_drawings(drawings, [&](std::size_t i) -> std::optional<Image> {
+      if (sightings[i].error) return std::nullopt;
+      return outline_faces(whole_picture(entries[i], true), sightings[i].faces);
+    });
     if (status == 0 && !map_.empty()) write_map(entries[0].source);
     return status;
   }
@@ -101,20 +106,10 @@ class Detect final : public Verb {
     if (method_ == SearchMethod::blobs && !model_.empty()) throw OptionError("blobs needs no model; leave out --model");
   }
 
-  void check_outputs(std::span<const Entry> entries) const {
-    std::vector<std::string> inputs = images_;
-    inputs.push_back(model_);
-    for (const std::string* output : {&drawing_, &map_}) {
-      if (output->empty()) continue;
-      if (entries.size() != 1)
-        throw OptionError(fmt::format("--draw and --map take one picture, not {}", entries.size()));
-      if (!format_by_extension(*output) && !(output == &map_ && map_.ends_with(".npy"))) {
-        throw OptionError(*output, "is not a picture's name; end it in .png or .jpg");
-      }
-      check_output(*output, inputs, entries);
-    }
-    if (!map_.empty() && map_ == drawing_)
-      throw OptionError(map_, "is given for both --draw and --map; choose two names");
+  void check_map(std::size_t pictures) const {
+    if (map_.empty()) return;
+    if (pictures != 1) throw OptionError(fmt::format("--map takes one picture, not {}", pictures));
+    if (!map_.ends_with(".npy")) check_picture_name(map_);
   }
 
   Finder finder() {
@@ -164,22 +159,19 @@ class DetectTrain final : public Verb {
     return {
         "detect train",
         "Make a detector for any object from patches or boxes",
-        "facespace detect train signs/ --backgrounds streets/ -o signs.fsd\n  facespace detect train "
+        "facespace detect train signs/ --backgrounds streets/ -o signs.fsd\nfacespace detect train "
         "boxes.csv -o signs.fsd",
         {{"IMAGES", &images_, "Patches that the object fills, or a list with the columns path, x, y, width, height"},
-         {"--backgrounds", &backgrounds_, "Pictures without the object, like those to be searched", false},
-         {"-o,--output", &output_, "The detector file to write"}},
+         {"--backgrounds", &backgrounds_, "Pictures without the object, like those to be searched", Role::input,
+          Need::optional},
+         {"-o,--output", &output_, "The detector file to write", Role::model}},
         {options_of(options_)}};
   }
 
   int run() override {
     options_.validate();
-    if (format_by_extension(output_)) throw OptionError(output_, "is a picture's name; call the detector NAME.fsd");
-    const std::vector<Entry> objects = collect(as_paths(images_)).entries;
-    const std::vector<Entry> others =
-        backgrounds_.empty() ? std::vector<Entry>() : collect(as_paths(backgrounds_)).entries;
-    check_output(output_, images_, objects);
-    check_output(output_, backgrounds_, others);
+    const std::vector<Entry> objects = read(images_).entries;
+    const std::vector<Entry> others = backgrounds_.empty() ? std::vector<Entry>() : read(backgrounds_).entries;
     const std::vector<DetectorExample> examples = detector_examples(objects);
     const auto boxed = std::ranges::count_if(examples, [](const DetectorExample& one) { return !one.boxes.empty(); });
     train_detector(examples, others, options_).save(output_);

@@ -1,10 +1,8 @@
 #include <fmt/core.h>
 
 #include "console.hpp"
-#include "facespace/base/error.hpp"
-#include "facespace/image/format.hpp"
 #include "facespace/recognize/file_edits.hpp"
-#include "paths.hpp"
+#include "json.hpp"
 #include "results.hpp"
 #include "verb.hpp"
 
@@ -26,20 +24,20 @@ class Add final : public Verb {
     options.emplace_back("label", "LABEL", label_, "Enrol all the images as this person");
     return {"add",
             "Enrol new people, or more images of known ones",
-            "facespace add people.fsp newcomers/\n  facespace add people.fsp a.jpg b.jpg --label alice",
+            "facespace add people.fsp newcomers/\nfacespace add people.fsp a.jpg b.jpg --label alice",
             {{"MODEL", &model_, kEditedModelHelp}, {"IMAGES", &images_, kImagesHelp}},
             {options, options_of(input_)}};
   }
 
   int run() override {
-    Collection images = collect(as_paths(images_), input_);
+    Collection images = read(images_, input_);
     if (label_) {
       for (Entry& entry : images.entries) entry.label = label_;
     }
     const Enrolment result = add_to_file(model_, images, options_);
     print_notes(result.notes);
-    print_line(json ? fmt::format("{{\"added\":{}}}", result.added)
-                    : fmt::format("Added {} {} to {}", result.added, result.added == 1 ? "image" : "images", model_));
+    if (json) print_json({{"added", result.added}});
+    if (!json) print_line(fmt::format("Added {} to {}", counted(result.added, "image"), model_));
     return 0;
   }
 
@@ -58,7 +56,7 @@ class Remove final : public Verb {
             "Forget people or single images",
             "facespace remove people.fsp alice faces/bob/3.jpg",
             {{"MODEL", &model_, kEditedModelHelp},
-             {"NAMES", &names_, "People's labels, paths of enrolled images, or copies of those pictures"}},
+             {"NAMES", &names_, "People's labels, paths of enrolled images, or copies of those pictures", Role::name}},
             {keep_basis_option(options_)}};
   }
 
@@ -80,8 +78,8 @@ class Rename final : public Verb {
             "Change a person's label, or join two labels that are one person",
             "facespace rename people.fsp s07 alice",
             {{"MODEL", &model_, kEditedModelHelp},
-             {"OLD", &from_, "An enrolled person's label"},
-             {"NEW", &to_, "The new label; if it is enrolled too, the two become one person"}},
+             {"OLD", &from_, "An enrolled person's label", Role::name},
+             {"NEW", &to_, "The new label; if it is enrolled too, the two become one person", Role::name}},
             {keep_basis_option(options_)}};
   }
 
@@ -104,13 +102,11 @@ class Merge final : public Verb {
             "Join models that were trained apart",
             "facespace merge north.fsp south.fsp -o all.fsp",
             {{"MODELS", &models_, "Models that were trained with the same options"},
-             {"-o,--output", &output_, "The model file to write"}},
+             {"-o,--output", &output_, "The model file to write", Role::model}},
             {}};
   }
 
   int run() override {
-    if (format_by_extension(output_)) throw OptionError(output_, "is a picture's name; call the model NAME.fsp");
-    check_output(output_, models_);
     std::vector<Recognizer> parts;
     for (const std::string& path : models_) parts.push_back(Recognizer::load(path));
     save_and_report(Recognizer::merge(parts), output_, json);

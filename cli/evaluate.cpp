@@ -2,7 +2,6 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
 #include "facespace/report/report.hpp"
-#include "paths.hpp"
 #include "verb.hpp"
 
 namespace facespace::cli {
@@ -13,12 +12,16 @@ class Evaluate final : public Verb {
   Usage usage() override {
     return {"evaluate",
             "Measure and compare methods on images that they were not trained on",
-            "facespace evaluate faces/ --method eigenfaces,fisherfaces,eigenfilters --report report.html",
+            "facespace evaluate faces/ --method eigenfaces,fisherfaces,eigenfilters --report report.html\n"
+            "facespace evaluate enrolled/ --test visitors/ --csv answers.csv",
             {{"IMAGES", &images_, kImagesHelp},
-             {"--test", &test_, "Train on IMAGES and test on these; a label that is not enrolled is a stranger", false},
-             {"--test-labels", &test_labels_, "A file with one label a line, for the test images", false},
-             {"--report", &report_, "Write a page with plots, eigenfaces and the misses to this .html file", false},
-             {"--csv", &csv_, "Write a row for each test image to this file", false}},
+             {"--test", &test_, "Train on IMAGES and test on these; a label that is not enrolled is a stranger",
+              Role::input, Need::optional},
+             {"--test-labels", &test_labels_, "A file with one label a line, for the test images", Role::input,
+              Need::optional},
+             {"--report", &report_, "Write a page with plots, eigenfaces and the misses to this .html file",
+              Role::report, Need::optional},
+             {"--csv", &csv_, "Write a row for each test image to this file", Role::file, Need::optional}},
             {options_of(options_), options_of(input_)}};
   }
 
@@ -26,20 +29,17 @@ class Evaluate final : public Verb {
     options_.validate(!test_.empty());
     if (test_.empty() && !test_labels_.empty())
       throw OptionError("test-labels", "labels the images of --test; give those too");
-    const Collection images = collect(as_paths(images_), input_);
-    const Collection test = test_.empty() ? Collection() : collect(as_paths(test_), test_input());
+    const Collection images = read(images_, input_);
+    const Collection test = test_.empty() ? Collection() : read(test_, test_input());
     if (input_.labels && !test_.empty() && test_labels_.empty() && !test.entries.front().label) {
       throw DataError(test.entries.front().source, "has no label; give the test labels with --test-labels FILE");
     }
-    check_outputs(images, test);
     const Evaluation evaluation = test_.empty() ? evaluate(images, options_) : evaluate(images, test, options_);
     print_text(json ? evaluation_json(evaluation) : evaluation_table(evaluation));
     print_notes(evaluation.notes);
     if (!csv_.empty()) write_file(csv_, evaluation_csv(evaluation));
-    if (!report_.empty()) {
-      write_report(evaluation, report_);
-      print_message("Wrote " + report_);
-    }
+    if (!report_.empty()) write_report(evaluation, report_);
+    print_written({csv_, report_});
     return 0;
   }
 
@@ -48,23 +48,6 @@ class Evaluate final : public Verb {
     InputOptions input = input_;
     parse_text(test_labels_, input.labels);
     return input;
-  }
-
-  void check_outputs(const Collection& images, const Collection& test) const {
-    if (!report_.empty()) check_report_name(report_);
-    if (!csv_.empty() && !report_.empty() &&
-        std::filesystem::weakly_canonical(std::filesystem::absolute(csv_)) ==
-            std::filesystem::weakly_canonical(std::filesystem::absolute(report_))) {
-      throw OptionError(csv_, "is named for both the report and the CSV; choose two files");
-    }
-    std::vector<std::string> inputs = images_;
-    inputs.insert(inputs.end(), test_.begin(), test_.end());
-    inputs.insert(inputs.end(), {input_.labels.value_or(""), test_labels_});
-    for (const std::string& output : {report_, csv_}) {
-      if (output.empty()) continue;
-      check_output(output, inputs, images.entries);
-      check_output(output, {}, test.entries);
-    }
   }
 
   std::vector<std::string> images_;

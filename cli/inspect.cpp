@@ -3,12 +3,10 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
-#include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
 #include "facespace/dataset/csv_writer.hpp"
 #include "facespace/image/encode.hpp"
 #include "facespace/store/npy.hpp"
-#include "paths.hpp"
 #include "results.hpp"
 #include "verb.hpp"
 
@@ -37,14 +35,13 @@ class Pictures final : public Verb {
     return {"pictures",
             "Draw the mean face and the eigenfaces, Fisherfaces or eigenfilters",
             "facespace pictures people.fsp -o eigenfaces.png",
-            {{"MODEL", &model_, "A model"}, {"-o,--output", &output_, "The picture to write"}},
+            {{"MODEL", &model_, "A model"}, {"-o,--output", &output_, "The picture to write", Role::picture}},
             {{{"components", "K", count_, "How many axes to draw after the mean"}}}};
   }
 
   int run() override {
-    check_output(output_, {model_});
     write_image(output_, basis_sheet(Recognizer::load(model_), count_));
-    print_message("Wrote " + output_);
+    report_written(output_, json);
     return 0;
   }
 
@@ -62,17 +59,17 @@ class Reconstruct final : public Verb {
             "facespace reconstruct people.fsp face.jpg --components 20 -o rebuilt.png",
             {{"MODEL", &model_, "An eigenfaces model"},
              {"IMAGE", &image_, "A picture"},
-             {"-o,--output", &output_, "The picture to write", false}},
+             {"-o,--output", &output_, "The picture to write", Role::picture, Need::optional}},
             {{{"components", "K", components_, "How many eigenfaces to use. By default all"}}}};
   }
 
   int run() override {
-    if (!output_.empty()) check_output(output_, {model_, image_});
     const Recognizer model = Recognizer::load(model_);
-    const Entry entry = single_entry(image_);
+    const Entry entry = read_one(image_);
     const Reconstruction result = reconstruct(model, model.crops_of({&entry, 1}), components_);
     if (!output_.empty()) write_image(output_, result.picture);
     print_reconstruction(entry.source, result, json);
+    print_written({output_});
     return 0;
   }
 
@@ -91,23 +88,23 @@ class Project final : public Verb {
             "facespace project people.fsp faces/ -o coefficients.csv",
             {{"MODEL", &model_, "An eigenfaces or Fisherfaces model"},
              {"IMAGES", &images_, kImagesHelp},
-             {"-o,--output", &output_, "A .csv or .npy file. By default CSV on standard output", false}},
+             {"-o,--output", &output_, "A .csv or .npy file. By default CSV on standard output", Role::file,
+              Need::optional}},
             {options_of(input_)}};
   }
 
   int run() override {
     const Recognizer model = Recognizer::load(model_);
-    const std::vector<Entry> entries = collect(as_paths(images_), input_).entries;
-    images_.insert(images_.end(), {model_, input_.labels.value_or("")});
-    if (!output_.empty()) check_output(output_, images_, entries);
+    const std::vector<Entry> entries = read(images_, input_).entries;
     const Matrix<float> coefficients = project(model, model.crops_of(entries));
     if (!output_.empty()) {
       write_file(output_, output_.ends_with(".npy") ? to_npy(coefficients) : as_csv(entries, coefficients));
+      report_written(output_, json);
     } else if (json) {
       for (std::size_t i = 0; i < entries.size(); ++i)
         print_coefficients_as_json(entries[i].source, coefficients.row(i));
     } else {
-      fmt::print("{}", as_csv(entries, coefficients));
+      print_verbatim(as_csv(entries, coefficients));
     }
     return 0;
   }

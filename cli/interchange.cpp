@@ -1,7 +1,6 @@
 #include "facespace/interchange/interchange.hpp"
 
 #include "console.hpp"
-#include "paths.hpp"
 #include "results.hpp"
 #include "verb.hpp"
 
@@ -15,12 +14,11 @@ class Import final : public Verb {
             "Make a model from an OpenCV Eigen, Fisher or LBPH file",
             "facespace import trainer.yml -o people.fsp --size 92x112",
             {{"FILE", &input_, "OpenCV's YAML or XML, gzipped or not"},
-             {"-o,--output", &output_, "The model file to write"}},
+             {"-o,--output", &output_, "The model file to write", Role::model}},
             {options_of(options_)}};
   }
 
   int run() override {
-    check_output(output_, {input_});
     save_and_report(import_model(input_, options_), output_, json);
     return 0;
   }
@@ -36,16 +34,15 @@ class Export final : public Verb {
   Usage usage() override {
     return {"export",
             "Write a model for OpenCV or NumPy",
-            "facespace export people.fsp -o trainer.yml",
+            "facespace export people.fsp -o trainer.yml\nfacespace export people.fsp -o basis.npz --basis-only",
             {{"MODEL", &model_, "A model file"},
-             {"-o,--output", &output_, "For OpenCV .yml or .xml, also with .gz; for NumPy .npz"}},
+             {"-o,--output", &output_, "For OpenCV .yml or .xml, also with .gz; for NumPy .npz", Role::file}},
             {options_of(options_)}};
   }
 
   int run() override {
-    check_output(output_, {model_});
     print_notes(export_model(Recognizer::load(model_), output_, options_));
-    print_message("Wrote " + output_);
+    report_written(output_, json);
     return 0;
   }
 

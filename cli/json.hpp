@@ -1,18 +1,23 @@
 #pragma once
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "console.hpp"
+#include "facespace/base/json.hpp"
 #include "facespace/detect/face.hpp"
 
 namespace facespace::cli {
 
-using Json = nlohmann::ordered_json;
+inline void print_json(const Json& value) { print_verbatim(json_line(value)); }
 
-inline void print_json(const Json& value) { print_line(value.dump(-1, ' ', false, Json::error_handler_t::replace)); }
-
+/// To a hundredth of a pixel.
 inline Json json_of(const Point& point) { return {std::round(point.x * 100) / 100, std::round(point.y * 100) / 100}; }
+
+inline Json json_of_landmarks(std::span<const Point> points) {
+  Json list = Json::array();
+  for (const Point& point : points) list.push_back(json_of(point));
+  return list;
+}
 
 inline Json json_of(const Box& box) { return {box.x, box.y, box.width, box.height}; }
 

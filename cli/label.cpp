@@ -6,8 +6,6 @@
 #include "facespace/channel/follower.hpp"
 #include "facespace/recognize/file_edits.hpp"
 #include "facespace/report/channel_report.hpp"
-#include "facespace/report/report.hpp"
-#include "paths.hpp"
 #include "photos.hpp"
 #include "results.hpp"
 #include "verb.hpp"
@@ -19,19 +17,16 @@ namespace {
 class ChannelVerb : public Verb {
  protected:
   [[nodiscard]] std::vector<Argument> with_outputs(std::vector<Argument> arguments) {
-    arguments.push_back({"-o,--output", &list_, "Write a list to correct and give to `label` again", false});
     arguments.push_back(
-        {"--report", &report_, "Write a page with filmstrips and the weakest links to this .html file", false});
+        {"-o,--output", &list_, "Write a list to correct and give to `label` again", Role::file, Need::optional});
+    arguments.push_back({"--report", &report_, "Write a page with filmstrips and the weakest links to this .html file",
+                         Role::report, Need::optional});
     return arguments;
   }
 
-  void check_outputs(const std::vector<std::string>& inputs, std::span<const Entry> entries) const {
-    if (!report_.empty()) check_report_name(report_);
+  void check_list_name() const {
     if (!list_.empty() && !list_.ends_with(".csv") && !list_.ends_with(".txt")) {
       throw OptionError(list_, "is not a list's name; call it NAME.csv");
-    }
-    for (const std::string& output : {list_, report_}) {
-      if (!output.empty()) check_output(output, inputs, entries);
     }
   }
 
@@ -52,6 +47,7 @@ class ChannelVerb : public Verb {
     print_message(labelling_summary(labelling));
     if (!list_.empty()) write_file(list_, labelling_csv(labelling));
     if (!report_.empty()) write_report(labelling, report_);
+    print_written({list_, report_});
   }
 
   [[nodiscard]] bool writes_files() const { return !list_.empty() || !report_.empty(); }
@@ -69,30 +65,28 @@ class Label final : public ChannelVerb {
     return {"label",
             "Name a collection from one or a few labelled pictures of each person",
             "facespace label known/ unsorted/ -o names.csv --report channels.html\n"
-            "  facespace label names.csv -o better.csv --model people.fsp    # after correcting names.csv",
+            "facespace label names.csv -o better.csv --model people.fsp    # after correcting names.csv",
             with_outputs(
                 {{"LABELLED", &labelled_,
                   "A folder for each person, a list of path;label lines, or an array with --labels"},
-                 {"UNLABELLED", &unlabelled_, std::string(kImagesHelp) + "; or - for video on standard input", false},
+                 {"UNLABELLED", &unlabelled_, std::string(kImagesHelp) + "; or - for video on standard input",
+                  Role::input, Need::optional},
                  {"--true-labels", &true_labels_, "A file with the unlabelled images' true labels, to score the result",
-                  false},
-                 {"--model", &model_, "Write a recogniser of the named images, or extend this one", false}}),
+                  Role::input, Need::optional},
+                 {"--model", &model_, "Write a recogniser of the named images, or extend this one", Role::model,
+                  Need::optional}}),
             {options_of(options_), options_of(input_)}};
   }
 
   int run() override {
     options_.truth = options_.truth || !true_labels_.empty();
     options_.validate();
-    const Collection labelled = collect(std::array{std::filesystem::path(labelled_)}, input_);
+    check_list_name();
+    const Collection labelled = read({labelled_}, input_);
     if (unlabelled_ == std::vector<std::string>{"-"}) return follow_video(labelled);
     InputOptions others{.label_from = options_.truth ? input_.label_from : std::nullopt};
     parse_text(true_labels_, others.labels);
-    const Collection unlabelled = unlabelled_.empty() ? Collection() : collect(as_paths(unlabelled_), others);
-    unlabelled_.insert(unlabelled_.end(), {labelled_, true_labels_, model_, input_.labels.value_or("")});
-    check_outputs(unlabelled_, labelled.entries);
-    check_outputs({}, unlabelled.entries);
-    if (!model_.empty()) check_output(model_, {});
-
+    const Collection unlabelled = unlabelled_.empty() ? Collection() : read(unlabelled_, others);
     const Labelling labelling = label(labelled, unlabelled, options_);
     show(labelling);
     if (!model_.empty()) enrol(labelling);
@@ -144,9 +138,8 @@ class Group final : public ChannelVerb {
   }
 
   int run() override {
-    const Collection images = collect(as_paths(images_));
-    check_outputs(images_, images.entries);
-    show(group(images, options_));
+    check_list_name();
+    show(group(read(images_), options_));
     return 0;
   }
 

@@ -1,18 +1,17 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
-#include "facespace/dataset/collection.hpp"
+#include "verb.hpp"
 
 namespace facespace::cli {
 
-/// To be called before long work. Throws FileError if `output` cannot be written, or is one of `inputs` or a file of
-/// `entries`.
-void check_output(const std::string& output, const std::vector<std::string>& inputs,
-                  std::span<const Entry> entries = {});
+/// Gives `guard` the paths that the command line holds, and refuses an output that cannot be written, so that no
+/// long work is done in vain. Throws FileError or OptionError.
+void guard_paths(const Usage& usage, OutputGuard& guard);
 
-/// The one picture or vector that `path` holds. Throws DataError if it holds several.
-[[nodiscard]] Entry single_entry(const std::string& path);
+// These throw OptionError.
+void check_picture_name(const std::string& output);
+void check_folder_name(const std::string& output);
 
 }  // namespace facespace::cli

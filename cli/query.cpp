@@ -1,6 +1,7 @@
 #include "console.hpp"
 #include "facespace/base/error.hpp"
-#include "paths.hpp"
+#include "facespace/detect/search.hpp"
+#include "facespace/recognize/photos.hpp"
 #include "photos.hpp"
 #include "results.hpp"
 #include "verb.hpp"
@@ -17,15 +18,19 @@ void note_unsupported_rate(const Recognizer& model, const QueryOptions& options)
 class Identify final : public Verb {
  public:
   Usage usage() override {
-    return {
-        "identify",
-        "Say who is in each image: match, unknown or not a face",
-        "facespace identify people.fsp visitor.jpg --top 3\n"
-        "  ffmpeg -v error -i clip.mp4 -f yuv4mpegpipe - | facespace identify people.fsp -",
-        {{"MODEL", &model_, "A model from `train`"},
-         {"IMAGES", &images_, std::string(kImagesHelp) + "; or - for video on standard input"},
-         {"--draw", &drawing_, "Write a copy with boxes and names: to this picture file, or into this folder", false}},
-        {options_of(options_), options_of(input_)}};
+    return {"identify",
+            "Say who is in each image: match, unknown or not a face",
+            "facespace identify people.fsp visitor.jpg --top 3\n"
+            "facespace identify people.fsp party.jpg --draw named.png\n"
+            "ffmpeg -v error -i clip.mp4 -f yuv4mpegpipe - | facespace identify people.fsp -",
+            {{"MODEL", &model_, "A model from `train`"},
+             {"IMAGES", &images_, std::string(kImagesHelp) + "; or - for video on standard input"},
+             {"--draw", &drawing_, "Write a copy with boxes and names: to this picture file, or into this folder",
+              Role::pictures, Need::optional}},
+            {options_of(options_), options_of(input_)},
+            "A lower distance is more alike. Strangeness, from 0 to 1, says how little the nearest person stands out; "
+            "a match needs it below the threshold that `facespace info` shows. The exit status does not depend on the "
+            "verdicts."};
   }
 
   int run() override {
@@ -34,15 +39,17 @@ class Identify final : public Verb {
     note_unsupported_rate(model, options_);
     if (std::ranges::count(images_, "-") != 0) {
       if (images_.size() > 1) throw OptionError("- stands for a video and takes no other images beside it");
-      return identify_stream(model, options_, drawing_, json) == 0 ? 0 : 1;
+      return identify_stream(model, options_, drawing_, guard, json) == 0 ? 0 : 1;
     }
-    const std::vector<Entry> entries = collect(as_paths(images_), input_).entries;
-    images_.push_back(model_);
-    const auto drawings =
-        drawing_.empty() ? std::vector<std::filesystem::path>() : drawing_paths(drawing_, entries, images_);
+    const std::vector<Entry> entries = read(images_, input_).entries;
+    const std::vector<std::filesystem::path> drawings = drawing_paths(drawing_, entries, guard);
     const std::vector<Answer> answers = model.identify(entries, options_);
     const std::size_t failures = print_answers(answers, json);
-    draw_answers(entries, answers, drawings);
+    write_drawings(drawings, [&](std::size_t i) -> std::optional<Image> {
+      const std::span<const Answer> own = std::ranges::equal_range(answers, i, {}, &Answer::entry);
+      if (own.front().error) return std::nullopt;
+      return annotate(whole_picture(entries[i], true), own);
+    });
     return failures == 0 ? 0 : 1;
   }
 
@@ -62,10 +69,10 @@ class Verify final : public Verb {
     options.emplace_back("claim", "LABEL", claim_, "Check A against this enrolled person instead of a second picture");
     return {"verify",
             "Say whether two pictures, or a picture and a name, are one person",
-            "facespace verify people.fsp a.jpg b.jpg\n  facespace verify people.fsp a.jpg --claim alice",
+            "facespace verify people.fsp a.jpg b.jpg\nfacespace verify people.fsp a.jpg --claim alice",
             {{"MODEL", &model_, "A model from `train`"},
              {"A", &first_, "A picture"},
-             {"B", &second_, "Another picture, or an enrolled person's label", false}},
+             {"B", &second_, "Another picture, or an enrolled person's label", Role::input, Need::optional}},
             {options}};
   }
 
@@ -75,10 +82,9 @@ class Verify final : public Verb {
     const Recognizer model = Recognizer::load(model_);
     note_unsupported_rate(model, options_);
     if (!claim_ && model.gallery().find(second_) && !std::filesystem::is_regular_file(second_)) claim_ = second_;
-    const Entry first = single_entry(first_);
+    const Entry first = read_one(first_);
     print_verification(
-        claim_ ? model.verify_claim(first, *claim_, options_) : model.verify(first, single_entry(second_), options_),
-        json);
+        claim_ ? model.verify_claim(first, *claim_, options_) : model.verify(first, read_one(second_), options_), json);
     return 0;
   }
 

@@ -8,11 +8,6 @@
 namespace facespace::cli {
 namespace {
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
-
 Json json_of(const Answer& answer) {
   Json candidates = Json::array();
   for (const Candidate& candidate : answer.candidates) {
@@ -153,6 +148,8 @@ void print_reconstruction(const std::string& source, const Reconstruction& resul
 void print_coefficients_as_json(const std::string& source, std::span<const float> coefficients) {
   print_json({{"path", source}, {"coefficients", coefficients}});
 }
+
+void report_written(const std::string& path, bool json) { json ? print_json({{"path", path}}) : print_written({path}); }
 
 void save_and_report(const Recognizer& model, const std::string& path, bool json) {
   model.save(path);

@@ -18,6 +18,9 @@ void print_model(const Recognizer& model, bool json);
 void print_reconstruction(const std::string& source, const Reconstruction& result, bool json);
 void print_coefficients_as_json(const std::string& source, std::span<const float> coefficients);
 
+/// For a verb whose only result is this file.
+void report_written(const std::string& path, bool json);
+
 /// Prints the notes of a model that was saved as `path`, and what it is.
 void report(const Recognizer& model, const std::string& path, bool json);
 void save_and_report(const Recognizer& model, const std::string& path, bool json);

@@ -1,11 +1,9 @@
 #include <fmt/core.h>
 
-#include "facespace/base/error.hpp"
 #include "facespace/image/encode.hpp"
-#include "facespace/image/format.hpp"
 #include "facespace/shape/morphable.hpp"
 #include "json.hpp"
-#include "paths.hpp"
+#include "results.hpp"
 #include "verb.hpp"
 
 namespace facespace::cli {
@@ -13,10 +11,8 @@ namespace {
 
 constexpr const char* kSurfaceFolderHelp = "The folder for the pictures, the meshes and surface.fss";
 
-void check_surface_folder(const std::string& folder, const std::vector<std::string>& inputs,
-                          std::span<const Entry> entries) {
-  if (!std::filesystem::exists(folder)) return;
-  for (const std::filesystem::path& file : surface_files(folder)) check_output(file, inputs, entries);
+void check_surface_folder(const std::string& folder, OutputGuard& guard) {
+  for (const std::filesystem::path& file : surface_files(folder)) guard.check(file);
 }
 
 Json lamp_json(const Lamp& lamp) {
@@ -34,14 +30,13 @@ class RecoverShape final : public Verb {
     return {"shape",
             "Recover a face's albedo, normals and depth from pictures under different lights",
             "facespace shape ann/ -o ann-3d",
-            {{"IMAGES", &images_, kImagesHelp}, {"-o,--output", &folder_, kSurfaceFolderHelp}},
+            {{"IMAGES", &images_, kImagesHelp}, {"-o,--output", &folder_, kSurfaceFolderHelp, Role::folder}},
             {options_of(options_)}};
   }
 
   int run() override {
-    const Collection images = collect(as_paths(images_));
-    if (options_.lights) images_.push_back(*options_.lights);
-    check_surface_folder(folder_, images_, images.entries);
+    const Collection images = read(images_);
+    check_surface_folder(folder_, guard);
     const Recovery recovery = recover_surface(images.entries, options_);
     write_surface_files(recovery.surface, folder_);
     print_notes(recovery.notes);
@@ -70,17 +65,12 @@ class TrainShape final : public Verb {
     return {"shape train",
             "Learn a morphable model from many people, each under different lights",
             "facespace shape train captures/ -o faces.fsm",
-            {{"IMAGES", &images_, kImagesHelp}, {"-o,--output", &output_, "The morphable model to write"}},
+            {{"IMAGES", &images_, kImagesHelp}, {"-o,--output", &output_, "The morphable model to write", Role::model}},
             {options_of(options_), options_of(stereo_), options_of(input_)}};
   }
 
   int run() override {
-    if (format_by_extension(output_)) throw OptionError(output_, "is a picture's name; call the model NAME.fsm");
-    const Collection images = collect(as_paths(images_), input_);
-    for (const std::optional<std::string>& file : {input_.labels, stereo_.lights}) {
-      if (file) images_.push_back(*file);
-    }
-    check_output(output_, images_, images.entries);
+    const Collection images = read(images_, input_);
     std::vector<std::string> notes;
     const MorphableModel model = MorphableModel::train(images.entries, stereo_, options_, notes);
     model.save(output_);
@@ -110,13 +100,13 @@ class FitShape final : public Verb {
             "facespace shape fit faces.fsm ann.png -o ann-3d",
             {{"MODEL", &model_, "A morphable model from `shape train`"},
              {"IMAGE", &image_, "A picture that the face about fills"},
-             {"-o,--output", &folder_, kSurfaceFolderHelp}},
+             {"-o,--output", &folder_, kSurfaceFolderHelp, Role::folder}},
             {options_of(options_)}};
   }
 
   int run() override {
-    const Entry entry = single_entry(image_);
-    check_surface_folder(folder_, {model_, image_}, {&entry, 1});
+    const Entry entry = read_one(image_);
+    check_surface_folder(folder_, guard);
     const SurfaceFit fit = MorphableModel::load(model_).fit(entry, options_);
     write_surface_files(fit.surface, folder_);
     if (json) {
@@ -151,20 +141,16 @@ class RenderSurface final : public Verb {
             "Draw a recovered or fitted face under any light and in a new pose",
             "facespace render ann-3d -o ann.png --azimuth 60 --yaw -30",
             {{"SURFACE", &surface_, "A folder from `shape` or `shape fit`, or its surface.fss"},
-             {"-o,--output", &output_, "The picture to write"}},
+             {"-o,--output", &output_, "The picture to write", Role::picture}},
             {options_of(view_)}};
   }
 
   int run() override {
     const std::string file =
         std::filesystem::is_directory(surface_) ? surface_files(surface_).back().string() : surface_;
-    check_output(output_, {file});
+    guard.protect(file);
     write_image(output_, render_views(load_surface(file), {&view_, 1}).front());
-    if (json) {
-      print_json({{"path", output_}});
-    } else {
-      print_line("Wrote " + output_);
-    }
+    report_written(output_, json);
     return 0;
   }
 

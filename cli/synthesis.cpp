@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include "console.hpp"
-#include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
 #include "facespace/dataset/csv_writer.hpp"
 #include "facespace/dataset/output_folder.hpp"
 #include "facespace/image/encode.hpp"
-#include "facespace/image/format.hpp"
-#include "landmarks_json.hpp"
-#include "outputs.hpp"
+#include "json.hpp"
 #include "paths.hpp"
 #include "verb.hpp"
 
@@ -31,11 +28,7 @@ NamedFaces numbered_faces(std::string_view name, std::vector<Synthetic> faces) {
 class SynthesisVerb : public Verb {
  public:
   int run() final {
-    guard_.protect(std::array{model_});
-    if (makes_one() != format_by_extension(output_).has_value()) {
-      throw OptionError(output_, makes_one() ? "is not a picture's name; end it in .png or .jpg"
-                                             : "is a picture's name; give a folder");
-    }
+    makes_one() ? check_picture_name(output_) : check_folder_name(output_);
     const Synthesizer maker = model_.empty() ? Synthesizer(options_) : Synthesizer::load(model_, options_);
     write(make(maker), maker.coordinate_names());
     return 0;
@@ -47,22 +40,22 @@ class SynthesisVerb : public Verb {
 
   Argument model() { return {"MODEL", &model_, "An appearance model, or one of eigenfaces"}; }
   Argument optional_model() {
-    return {"--model", &model_, "An appearance or eigenfaces model, for pictures without landmark files", false};
+    return {"--model", &model_, "An appearance or eigenfaces model, for pictures without landmark files", Role::input,
+            Need::optional};
   }
-  Argument output(std::string help = "The picture to write") { return {"-o,--output", &output_, std::move(help)}; }
+  Argument output(std::string help = "The picture to write") {
+    return {"-o,--output", &output_, std::move(help), Role::pictures};
+  }
   std::vector<Option> size_option() { return options_of(options_); }
 
   std::vector<Entry> read_all(const std::vector<std::string>& inputs, const InputOptions& options = {}) {
-    std::vector<Entry> entries = collect(as_paths(inputs), options).entries;
-    guard_.protect(inputs);
-    guard_.protect(std::array{options.labels.value_or("")});
-    guard_.protect(entries);
+    std::vector<Entry> entries = read(inputs, options).entries;
+    guard.protect_landmarks(entries);
     return entries;
   }
-  Entry read_one(const std::string& input) {
-    Entry entry = single_entry(input);
-    guard_.protect(std::array{input});
-    guard_.protect(std::span(&entry, 1));
+  Entry read_marked(const std::string& input) {
+    Entry entry = read_one(input);
+    guard.protect_landmarks({&entry, 1});
     return entry;
   }
 
@@ -72,11 +65,11 @@ class SynthesisVerb : public Verb {
     const auto marks_of = [](path picture) { return picture.replace_extension("pts"); };
     const path table =
         makes_one() ? path(output_).replace_extension("coordinates.csv") : path(output_) / "coordinates.csv";
-    if (!headings.empty()) guard_.claim(table);
+    if (!headings.empty()) guard.claim(table);
     std::vector<path> pictures;
     for (const auto& [name, face] : faces) {
-      pictures.push_back(guard_.claim(makes_one() ? path(output_) : path(output_) / (plain_file_name(name) + ".png")));
-      if (!face.landmarks.empty()) guard_.claim(marks_of(pictures.back()));
+      pictures.push_back(makes_one() ? path(output_) : guard.claim(path(output_) / (plain_file_name(name) + ".png")));
+      if (!face.landmarks.empty()) guard.claim(marks_of(pictures.back()));
     }
     CsvWriter csv;
     csv.text("path");
@@ -101,14 +94,13 @@ class SynthesisVerb : public Verb {
   std::string model_;
   std::string output_;
   SynthesisOptions options_;
-  OutputGuard guard_;
 };
 
 class Average final : public SynthesisVerb {
   Usage usage() override {
     return {"average",
             "Make a sharp average face, of all pictures or of each label",
-            "facespace average marked/ -o average.png\n  facespace average groups/ --by-label --model faces.fsa "
+            "facespace average marked/ -o average.png\nfacespace average groups/ --by-label --model faces.fsa "
             "-o averages/",
             {{"IMAGES", &images_, kImagesHelp},
              optional_model(),
@@ -136,7 +128,7 @@ class Morph final : public SynthesisVerb {
   }
   [[nodiscard]] bool makes_one() const override { return false; }
   NamedFaces make(const Synthesizer& maker) override {
-    return numbered_faces("morph", maker.morph(read_one(from_), read_one(to_), morph_));
+    return numbered_faces("morph", maker.morph(read_marked(from_), read_marked(to_), morph_));
   }
 
   std::string from_;
@@ -157,7 +149,7 @@ class Shift final : public SynthesisVerb {
             {options_of(shift_), size_option()}};
   }
   NamedFaces make(const Synthesizer& maker) override {
-    return {{"", maker.shift(read_one(image_), read_all(from_), read_all(to_), shift_)}};
+    return {{"", maker.shift(read_marked(image_), read_all(from_), read_all(to_), shift_)}};
   }
 
   std::string image_;
@@ -174,7 +166,9 @@ class Caricature final : public SynthesisVerb {
             {model(), {"IMAGE", &image_, "A picture"}, output()},
             {options_of(caricature_), size_option()}};
   }
-  NamedFaces make(const Synthesizer& maker) override { return {{"", maker.caricature(read_one(image_), caricature_)}}; }
+  NamedFaces make(const Synthesizer& maker) override {
+    return {{"", maker.caricature(read_marked(image_), caricature_)}};
+  }
 
   std::string image_;
   CaricatureOptions caricature_;
@@ -204,7 +198,9 @@ class Fill final : public SynthesisVerb {
              {"--mask", &mask_, "A picture that is white where to fill"},
              output()}};
   }
-  NamedFaces make(const Synthesizer& maker) override { return {{"", maker.fill(read_one(image_), read_one(mask_))}}; }
+  NamedFaces make(const Synthesizer& maker) override {
+    return {{"", maker.fill(read_marked(image_), read_one(mask_))}};
+  }
 
   std::string image_;
   std::string mask_;

@@ -1,31 +1,56 @@
 #pragma once
 
-#include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <variant>
 #include <vector>
 
 #include "facespace/base/options.hpp"
+#include "facespace/dataset/output_guard.hpp"
 
 namespace facespace::cli {
+
+/// What an argument stands for. Outputs are checked, and kept off the inputs, before the verb runs.
+enum class Role {
+  input,     ///< A file or folder that is read.
+  name,      ///< No path.
+  file,      ///< An output file whose name the verb checks itself.
+  picture,   ///< An output.
+  report,    ///< An output.
+  model,     ///< An output.
+  folder,    ///< An output.
+  pictures,  ///< An output: a picture if it has a picture's name, and else a folder.
+};
+
+enum class Need { required, optional };
 
 /// A word on the command line that is not one of the library's options.
 struct Argument {
   std::string name;  ///< "MODEL" for a positional one, "-o,--output" for a named one.
   std::variant<std::string*, std::vector<std::string>*> target;
   std::string help;
-  bool required = true;
+  Role role = Role::input;
+  Need need = Need::required;
+
+  [[nodiscard]] bool is_named() const { return name.starts_with('-'); }
+  [[nodiscard]] bool takes_many() const { return target.index() == 1; }
 };
 
 struct Usage {
   std::string name;
   std::string summary;
-  std::string example;
+  std::string examples;  ///< A command a line.
   std::vector<Argument> arguments;
   std::vector<std::vector<Option>> options;
+  std::string details;  ///< More for the end of its help.
 };
+
+[[nodiscard]] std::vector<Option> all_options(const Usage& usage);
+/// As it is typed: "--top".
+[[nodiscard]] std::string flag_of(const Option& option);
+/// Every word with two dashes that the command takes, and its help.
+[[nodiscard]] std::map<std::string, std::string> flags_of(const Usage& usage);
 
 /// One command of the program. Its fields hold what the command line gave.
 class Verb {
@@ -36,14 +61,22 @@ class Verb {
   /// Returns the exit status. Errors are thrown.
   virtual int run() = 0;
 
+  /// With the options that every verb has.
+  [[nodiscard]] Usage full_usage();
+
   bool json = false;
+  std::size_t threads = 0;
+  /// Knows every path of the command line when run() starts.
+  OutputGuard guard;
+
+ protected:
+  /// What `paths` hold, with its files protected.
+  [[nodiscard]] Collection read(const std::vector<std::string>& paths, const InputOptions& options = {});
+  /// The one picture or vector that `path` holds. Throws DataError if it holds several.
+  [[nodiscard]] Entry read_one(const std::string& path);
 };
 
 inline constexpr const char* kImagesHelp = "Folders, picture files, lists of path;label lines, .npy or CSV arrays";
-
-[[nodiscard]] inline std::vector<std::filesystem::path> as_paths(const std::vector<std::string>& texts) {
-  return {texts.begin(), texts.end()};
-}
 
 // Each file of verbs appends its own.
 using Verbs = std::vector<std::unique_ptr<Verb>>;
@@ -60,5 +93,6 @@ void add_label_verbs(Verbs& verbs);
 void add_interchange_verbs(Verbs& verbs);
 void add_appearance_verbs(Verbs& verbs);
 void add_synthesis_verbs(Verbs& verbs);
+void add_completion_verb(Verbs& verbs);
 
 }  // namespace facespace::cli

@@ -9,3 +9,7 @@ install(EXPORT facespace NAMESPACE facespace:: FILE facespace-config.cmake DESTI
 write_basic_package_version_file(facespace-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/facespace-config-version.cmake DESTINATION ${package_folder})
 install(FILES LICENSE NOTICE.md TYPE DOC)
+set(data ${CMAKE_INSTALL_DATADIR})
+install(FILES cli/completions/facespace.bash DESTINATION ${data}/bash-completion/completions RENAME facespace)
+install(FILES cli/completions/facespace.fish DESTINATION ${data}/fish/vendor_completions.d)
+install(FILES cli/completions/facespace.zsh DESTINATION ${data}/zsh/site-functions RENAME _facespace)

@@ -61,7 +61,7 @@ def test_no_output_replaces_a_picture_or_its_landmarks(facespace, model, imm):
     shutil.copy(imm[0].with_suffix(".asf"), facespace.folder / "a.asf")
     fit = "appearance", "fit", model, "a.png"
     for words in (*fit, "-o", "."), (*fit, "--draw", "."), ("average", "a.png", "-o", "a.jpg"):
-        assert "would replace" in facespace.refuses(*words)
+        assert "choose another output" in facespace.refuses(*words)
     assert len(list(facespace.folder.iterdir())) == 2
 
 

@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/names.hpp"
 
 namespace facespace {
 namespace {
@@ -40,8 +41,12 @@ std::size_t find_name(std::string_view text, std::span<const std::string_view> n
   const auto found = std::ranges::find_if(names, [&](std::string_view name) {
     return name.size() == text.size() && strncasecmp(name.data(), text.data(), name.size()) == 0;
   });
-  if (found == names.end()) throw OptionError(fmt::format("'{}' is not one of: {}", text, fmt::join(names, ", ")));
-  return found - names.begin();
+  if (found != names.end()) return found - names.begin();
+  const std::vector<std::string> known(names.begin(), names.end());
+  const std::optional<std::string> meant = nearest_name(text, known);
+  throw UnknownName(fmt::format("'{}' {}is not one of: {}", text, meant ? "(did you mean " + *meant + "?) " : "",
+                                fmt::join(names, ", ")),
+                    known);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -59,6 +64,8 @@ std::vector<std::string> split(std::string_view text, char separator) {
 void Option::set(std::string_view text) const {
   try {
     parse_(text);
+  } catch (const UnknownName& error) {
+    throw UnknownName(fmt::format("{}: {}", name, error.what()), error.names);
   } catch (const OptionError& error) {
     throw OptionError(std::string(name), error.what());
   }

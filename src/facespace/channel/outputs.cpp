@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
+#include "facespace/base/json.hpp"
 #include "facespace/channel/follower.hpp"
 #include "facespace/channel/labelling.hpp"
 #include "facespace/dataset/csv_writer.hpp"
@@ -9,15 +8,6 @@
 
 namespace facespace {
 namespace {
-
-template <class T>
-nlohmann::ordered_json value_or_null(const std::optional<T>& value) {
-  return value ? nlohmann::ordered_json(*value) : nullptr;
-}
-
-std::string as_line(const nlohmann::ordered_json& value) {
-  return value.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + '\n';
-}
 
 /// Absolute, so that a list can be kept anywhere.
 std::string listed_path(const Entry& entry) {
@@ -59,15 +49,15 @@ std::string labelling_summary(const Labelling& labelling) {
 std::string labelling_json(const Labelling& labelling) {
   std::string lines;
   for (const ChannelImage& image : labelling.answers()) {
-    const nlohmann::ordered_json line{
+    const Json line{
         {"path", image.entry.source},
-        {"label", value_or_null(image.label)},
-        {"via", value_or_null(image.via ? std::optional(labelling.images[*image.via].entry.source) : std::nullopt)},
+        {"label", or_null(image.label)},
+        {"via", or_null(image.via ? std::optional(labelling.images[*image.via].entry.source) : std::nullopt)},
         {"confidence", image.confidence},
-        {"distance", value_or_null(image.via ? std::optional(image.distance) : std::nullopt)},
-        {"group", value_or_null(image.group)},
+        {"distance", or_null(image.via ? std::optional(image.distance) : std::nullopt)},
+        {"group", or_null(image.group)},
         {"through_group", image.label && image.through_group}};
-    lines += as_line(line);
+    lines += json_line(line);
   }
   return lines;
 }
@@ -75,7 +65,7 @@ std::string labelling_json(const Labelling& labelling) {
 std::string followed_json(std::span<const FollowedFace> followed) {
   std::string lines;
   for (const FollowedFace& face : followed) {
-    lines += as_line({{"path", face.source}, {"label", value_or_null(face.label)}, {"via", value_or_null(face.via)}});
+    lines += json_line({{"path", face.source}, {"label", or_null(face.label)}, {"via", or_null(face.via)}});
   }
   return lines;
 }

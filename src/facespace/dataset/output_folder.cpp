@@ -1,26 +1,16 @@
 #include "facespace/dataset/output_folder.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <cctype>
 
-#include "facespace/base/error.hpp"
+#include "facespace/base/folders.hpp"
 #include "facespace/image/encode.hpp"
 #include "facespace/image/format.hpp"
 
 namespace facespace {
 namespace fs = std::filesystem;
-namespace {
-
-std::optional<std::pair<std::uint64_t, std::uint64_t>> file_identity(const fs::path& path) {
-  struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return std::pair(status.st_dev, status.st_ino);
-}
-
-}  // namespace
 
 std::string plain_file_name(std::string text) {
   std::size_t longest = 200;
@@ -32,11 +22,17 @@ std::string plain_file_name(std::string text) {
   return text;
 }
 
-OutputFolder::OutputFolder(fs::path folder, std::span<const Entry> inputs) : folder_(std::move(folder)) {
-  for (const Entry& entry : inputs) {
-    const auto* path = std::get_if<fs::path>(&entry.content);
-    if (const auto identity = path != nullptr ? file_identity(*path) : std::nullopt) inputs_.insert(*identity);
+std::vector<fs::path> output_stems(std::span<const Entry> entries) {
+  std::vector<fs::path> stems;
+  fs::path shared;
+  for (const Entry& entry : entries) {
+    fs::path& stem = stems.emplace_back(fs::absolute(entry.source).lexically_normal());
+    if (std::holds_alternative<fs::path>(entry.content)) stem.replace_extension();
+    if (stems.size() == 1) shared = stem.parent_path();
+    while (*stem.parent_path().lexically_relative(shared).begin() == "..") shared = shared.parent_path();
   }
+  for (fs::path& stem : stems) stem = stem.lexically_relative(shared);
+  return stems;
 }
 
 fs::path OutputFolder::unused_name(const fs::path& stem, const std::string& extension) {
@@ -55,16 +51,12 @@ fs::path OutputFolder::name_for(const Entry& entry, const std::optional<std::str
   const fs::path source = entry.source;
   const std::string stem = plain_file_name(format_by_extension(source) ? source.stem() : source.filename());
   fs::path path = folder_ / unused_name((label ? subfolders_[*label] : fs::path()) / (stem + suffix), ".png");
-  if (const auto identity = file_identity(path); identity && inputs_.contains(*identity)) {
-    throw FileError(path, "is also an input and would be overwritten; choose another output folder");
-  }
+  guard_->check(path);
   return path;
 }
 
 void write_image_in_folder(const fs::path& path, const Image& image) {
-  std::error_code error;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
-  if (error) throw FileError(path.parent_path(), "cannot be made a folder: " + error.message());
+  make_folder(path.parent_path());
   write_image(path, image);
 }
 

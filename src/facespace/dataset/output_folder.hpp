@@ -1,14 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
+#include <vector>
 
-#include "facespace/dataset/collection.hpp"
+#include "facespace/dataset/output_guard.hpp"
 
 namespace facespace {
 
@@ -16,7 +15,8 @@ namespace facespace {
 /// in the folder and differs from the others, even where letter case is ignored.
 class OutputFolder {
  public:
-  OutputFolder(std::filesystem::path folder, std::span<const Entry> inputs);
+  /// `guard` knows the inputs, and must outlive this.
+  OutputFolder(std::filesystem::path folder, OutputGuard& guard) : folder_(std::move(folder)), guard_(&guard) {}
 
   /// A PNG file named after the entry and `suffix`, in a subfolder of its own for each `label`. Nothing is
   /// created. Throws FileError if it is one of the inputs.
@@ -27,10 +27,13 @@ class OutputFolder {
   std::filesystem::path unused_name(const std::filesystem::path& stem, const std::string& extension);
 
   std::filesystem::path folder_;
-  std::set<std::pair<std::uint64_t, std::uint64_t>> inputs_;  ///< Each file's device and inode.
+  OutputGuard* guard_;
   std::map<std::string, std::filesystem::path> subfolders_;
   std::map<std::string, std::size_t> uses_;
 };
+
+/// For each entry a relative path with no extension: its own, below the folder that all the entries share.
+[[nodiscard]] std::vector<std::filesystem::path> output_stems(std::span<const Entry> entries);
 
 /// `text` as one visible component of a path.
 [[nodiscard]] std::string plain_file_name(std::string text);

@@ -4,6 +4,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
+#include "facespace/base/folders.hpp"
 #include "facespace/image/encode.hpp"
 #include "facespace/recognize/inspect.hpp"
 #include "facespace/render/cast.hpp"
@@ -21,13 +22,12 @@ constexpr std::string_view kNoticeName = "SYNTHETIC.txt";
 
 void claim_folder(const fs::path& folder, std::span<const DemoFile> files) {
   for (const DemoFile& file : files) {
-    if (fs::exists(file.path) && !fs::exists(folder / kNoticeName)) {
+    std::error_code unreadable;
+    if (fs::exists(file.path, unreadable) && !fs::exists(folder / kNoticeName)) {
       throw FileError(file.path, "exists and is not from a demo; choose another folder with -o");
     }
   }
-  std::error_code error;
-  fs::create_directories(folder, error);
-  if (error) throw FileError(folder, "cannot be made: " + error.message());
+  make_folder(folder);
   write_file(folder / kNoticeName,
              "`facespace demo` rendered these faces. They are synthetic and show no real person.\n");
 }

@@ -1,13 +1,8 @@
-#include <nlohmann/json.hpp>
-
+#include "facespace/base/json.hpp"
 #include "facespace/evaluate/evaluate.hpp"
 
 namespace facespace {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-Json or_null(const std::optional<std::size_t>& value) { return value ? Json(*value) : Json(); }
 
 Json curve_json(const Roc& roc) {
   Json curve{{"threshold", Json::array()}, {"false_accept", Json::array()}, {"true_accept", Json::array()}};
@@ -86,9 +81,7 @@ Json result_json(const Evaluation& evaluation, const Result& result) {
 
 std::string evaluation_json(const Evaluation& evaluation) {
   std::string lines;
-  for (const Result& result : evaluation.results) {
-    lines += result_json(evaluation, result).dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
-  }
+  for (const Result& result : evaluation.results) lines += json_line(result_json(evaluation, result));
   return lines;
 }
 

@@ -114,8 +114,9 @@ std::vector<FaceCrop> align_faces(const Entry& entry, const AlignOptions& option
 }
 
 AlignedFiles write_aligned(std::span<const Entry> entries, const std::filesystem::path& folder,
-                           const AlignOptions& options) {
-  OutputFolder names(folder, entries);
+                           const AlignOptions& options, OutputGuard guard) {
+  guard.protect(entries);
+  OutputFolder names(folder, guard);
   std::vector<std::filesystem::path> paths;
   for (const Entry& entry : entries) paths.push_back(names.name_for(entry, entry.label));
   AlignedFiles result;

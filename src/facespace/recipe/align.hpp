@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "facespace/dataset/output_guard.hpp"
 #include "facespace/recipe/face_cutter.hpp"
 
 namespace facespace {
@@ -40,8 +41,8 @@ struct AlignedFiles {
 };
 
 /// Writes each crop as folder/LABEL/NAME.png. The faces of a photo with several get no label, and lie in the
-/// folder itself. Throws FileError rather than overwrite an input.
+/// folder itself. Throws FileError rather than overwrite an entry, or anything else that `guard` protects.
 [[nodiscard]] AlignedFiles write_aligned(std::span<const Entry> entries, const std::filesystem::path& folder,
-                                         const AlignOptions& options = {});
+                                         const AlignOptions& options = {}, OutputGuard guard = {});
 
 }  // namespace facespace

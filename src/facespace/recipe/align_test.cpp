@@ -81,7 +81,8 @@ TEST(Align, RefusesLandmarksThatAreNoFace) {
 }
 
 TEST(OutputFolder, GivesEachLabelAndSourceItsOwnPlaceInside) {
-  OutputFolder folder("out", {});
+  OutputGuard guard;
+  OutputFolder folder("out", guard);
   const std::vector<std::string> labels{"..",  "../x",  "/etc", "a/b", "a_b",
                                         "A_B", "a_b-2", "",     ".",   std::string(999, 'n')};
   std::set<std::filesystem::path> paths, subfolders;

@@ -130,7 +130,7 @@ std::string to_text(const Recipe& recipe) {
 
 std::string_view recipe_help() {
   static const std::string help = [] {
-    std::string text = "Steps, separated by commas and run in order:";
+    std::string text = "Steps for --preprocess, separated by commas and run in order:";
     for (const StepKind& kind : step_kinds()) {
       text += fmt::format("\n  {}: {}", usage(kind), kind.help);
       if (!kind.parameters.empty()) text += fmt::format(" (default {})", step_text(kind, parse_arguments(kind, {})));

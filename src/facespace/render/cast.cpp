@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/folders.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/base/random.hpp"
@@ -48,13 +49,6 @@ CastPicture write_view(const Head& head, const Conditions& conditions, Size size
   write_image(picture.path, render(head.mesh, camera, lighting));
   picture.eyes = {project(camera, head.eyes[0]), project(camera, head.eyes[1])};
   return picture;
-}
-
-void make_folder(const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error)
-    throw FileError(folder.string(), fmt::format("cannot be made ({}); choose another folder", error.message()));
 }
 
 }  // namespace

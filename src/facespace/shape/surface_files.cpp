@@ -4,6 +4,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
+#include "facespace/base/folders.hpp"
 #include "facespace/image/encode.hpp"
 #include "facespace/shape/relief.hpp"
 #include "facespace/store/model_file.hpp"
@@ -106,9 +107,7 @@ std::vector<std::filesystem::path> surface_files(const std::filesystem::path& fo
 }
 
 void write_surface_files(const Surface& surface, const std::filesystem::path& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) throw FileError(folder, "cannot be made a folder: " + error.message());
+  make_folder(folder);
   const std::vector<std::filesystem::path> files = surface_files(folder);
   const std::ranges::minmax_result<float> range = std::ranges::minmax(surface.depth.values());
   write_levels(files[0], surface.albedo, surface.size(), albedo_to_level(surface));

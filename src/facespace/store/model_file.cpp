@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "facespace/store/locked_file.hpp"
+#include "facespace/store/model_target.hpp"
 #include "facespace/store/parts.hpp"
 
 namespace facespace {
@@ -32,7 +33,9 @@ struct ModelFileWriter::State {
       : path(path),
         file(path, PendingFile::Access::owner_only),
         database(file.descriptor(), path),
-        parts(database, expected_bytes) {}
+        parts(database, expected_bytes) {
+    check_model_target(path);
+  }
 
   void finish() {
     parts.commit();

@@ -1,0 +1,45 @@
+#include "verb.hpp"
+
+#include <fmt/core.h>
+
+#include "facespace/base/error.hpp"
+
+namespace facespace::cli {
+
+std::vector<Option> all_options(const Usage& usage) {
+  std::vector<Option> options;
+  for (const std::vector<Option>& group : usage.options) options.insert(options.end(), group.begin(), group.end());
+  return options;
+}
+
+std::string flag_of(const Option& option) { return "--" + std::string(option.name); }
+
+std::map<std::string, std::string> flags_of(const Usage& usage) {
+  std::map<std::string, std::string> flags{{"--help", "Show what the command takes, with examples"}};
+  for (const Argument& argument : usage.arguments) {
+    if (argument.is_named()) flags.emplace(split(argument.name, ',').back(), argument.help);
+  }
+  for (const Option& option : all_options(usage)) flags.emplace(flag_of(option), option.help);
+  return flags;
+}
+
+Usage Verb::full_usage() {
+  Usage all = usage();
+  all.options.push_back({{"json", json, "Print one JSON object a line"},
+                         {"threads", "N", threads, "Use at most this many threads; 0 for one per core"}});
+  return all;
+}
+
+Collection Verb::read(const std::vector<std::string>& paths, const InputOptions& options) {
+  Collection found = collect(std::vector<std::filesystem::path>(paths.begin(), paths.end()), options);
+  guard.protect(found.entries);
+  return found;
+}
+
+Entry Verb::read_one(const std::string& path) {
+  Collection found = read({path});
+  if (found.entries.size() != 1) throw DataError(path, fmt::format("holds {} images; give one", found.entries.size()));
+  return std::move(found.entries.front());
+}
+
+}  // namespace facespace::cli
