@@ -7,39 +7,13 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/limits.hpp"
-#include "facespace/image/warp.hpp"
 
 namespace facespace::appearance {
 
 double length(Point a) { return std::sqrt(inner(a, a)); }
 
-Affine Affine::similarity(double scale, double angle, Point shift) {
-  const Point axis{scale * std::cos(angle), scale * std::sin(angle)};
-  return {axis, {-axis.y, axis.x}, shift};
-}
-
-Landmarks Affine::operator()(std::span<const Point> points) const {
-  Landmarks moved(points.size());
-  std::ranges::transform(points, moved.begin(), *this);
-  return moved;
-}
-
-Affine Affine::operator*(const Affine& first) const {
-  return {step(first.x_axis), step(first.y_axis), (*this)(first.origin)};
-}
-
-Affine Affine::inverse() const {
-  const double factor = 1 / cross(x_axis, y_axis);
-  Affine back{factor * Point{y_axis.y, -x_axis.y}, factor * Point{-y_axis.x, x_axis.x}};
-  back.origin = -1 * back.step(origin);
-  return back;
-}
-
-double Affine::scale() const { return std::sqrt(std::abs(cross(x_axis, y_axis))); }
-
 Affine fit_similarity(std::span<const Point> from, std::span<const Point> to) {
-  const auto [m] = similarity_between(from, to).value_or(AffineMap());
-  return {{m[0], m[3]}, {m[1], m[4]}, {m[2], m[5]}};
+  return similarity_between(from, to).value_or(Affine());
 }
 
 Bounds bounds_of(std::span<const Point> points) {
@@ -59,12 +33,6 @@ Window::Window(const Bounds& bounds, double scale)
     : to_pixels(Affine::similarity(scale, 0, -scale * bounds.low)),
       size{static_cast<std::size_t>(to_pixels(bounds.high).x) + 2,
            static_cast<std::size_t>(to_pixels(bounds.high).y) + 2} {}
-
-Point centroid(std::span<const Point> points) {
-  Point sum;
-  for (const Point& point : points) sum = sum + point;
-  return 1 / static_cast<double>(points.size()) * sum;
-}
 
 double mean_distance(std::span<const Point> a, std::span<const Point> b) {
   double sum = 0;

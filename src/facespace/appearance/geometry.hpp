@@ -3,35 +3,14 @@
 #include <span>
 
 #include "facespace/dataset/landmarks.hpp"
+#include "facespace/image/affine.hpp"
 
-// Internal: points, boxes and maps of the plane.
+// Internal: shapes and the boxes around them.
 namespace facespace::appearance {
 
-[[nodiscard]] inline Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
-[[nodiscard]] inline Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
-[[nodiscard]] inline Point operator*(double factor, Point a) { return {factor * a.x, factor * a.y}; }
-[[nodiscard]] inline double inner(Point a, Point b) { return a.x * b.x + a.y * b.y; }
-[[nodiscard]] inline double cross(Point a, Point b) { return a.x * b.y - a.y * b.x; }
 [[nodiscard]] double length(Point a);
 
-struct Affine {
-  Point x_axis{1, 0};  ///< Where a step along x leads.
-  Point y_axis{0, 1};
-  Point origin;
-
-  /// Turns by `angle` radians and scales about (0, 0), then shifts.
-  [[nodiscard]] static Affine similarity(double scale, double angle = 0, Point shift = {});
-
-  [[nodiscard]] Point step(Point by) const { return by.x * x_axis + by.y * y_axis; }
-  [[nodiscard]] Point operator()(Point point) const { return step(point) + origin; }
-  [[nodiscard]] Landmarks operator()(std::span<const Point> points) const;
-  /// `first`, then this.
-  [[nodiscard]] Affine operator*(const Affine& first) const;
-  [[nodiscard]] Affine inverse() const;
-  [[nodiscard]] double scale() const;
-};
-
-/// The turn, scaling and shift that bring `from` nearest to `to`, in least squares.
+/// similarity_between(), or the identity where there is none.
 [[nodiscard]] Affine fit_similarity(std::span<const Point> from, std::span<const Point> to);
 
 struct Bounds {
@@ -58,7 +37,6 @@ struct Window {
   Size size;
 };
 
-[[nodiscard]] Point centroid(std::span<const Point> points);
 [[nodiscard]] double mean_distance(std::span<const Point> a, std::span<const Point> b);
 /// The share of the points that lie in the picture.
 [[nodiscard]] double share_inside(std::span<const Point> points, Size picture);

@@ -10,8 +10,7 @@ namespace {
 
 /// Maps (0, 0), (1, 0) and (0, 1) to the triangle's corners.
 Affine triangle_frame(std::span<const Point> points, const Triangle& triangle) {
-  const Point origin = points[triangle[0]];
-  return {points[triangle[1]] - origin, points[triangle[2]] - origin, origin};
+  return Affine::onto(points[triangle[0]], points[triangle[1]], points[triangle[2]]);
 }
 
 /// The whole numbers from `low` to `high` that are below `count`, as a half-open range.

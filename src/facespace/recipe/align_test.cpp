@@ -23,17 +23,14 @@ Image painted(Size size, Level level) {
   return {{size}, std::move(pixels)};
 }
 
-AffineMap turned_by(double angle, double scale, Point shift) {
-  const double c = scale * std::cos(angle), s = scale * std::sin(angle);
-  return {{c, -s, shift.x, s, c, shift.y}};
-}
-
 TEST(Warp, KeepsARampInPlaceAtEveryScale) {
   const auto ramp = [](double x, double y) { return 0.1 * x + 0.2 * y; };
   const Image source = painted({700, 700}, ramp);
   for (const double scale : {0.4, 1.0, 2.5, 7.3, 15.0}) {
-    const AffineMap map = turned_by(0.3, scale, {200.25, 100.5});
-    const Image expected = painted({20, 24}, [&](double x, double y) { return ramp(map({x, y}).x, map({x, y}).y); });
+    const Affine map = Affine::similarity(scale, 0.3, {200.25, 100.5});
+    const Image expected = painted({20, 24}, [&](double x, double y) {
+      return ramp(map(Point{x, y}).x, map(Point{x, y}).y);
+    });
     // A slip of half a source pixel would show as 0.15.
     EXPECT_LT(largest_difference(warp_affine(source, map, {20, 24}).pixels, expected.pixels), 0.04) << scale;
   }
@@ -44,7 +41,8 @@ TEST(Warp, AveragesDetailThatIsTooFineForTheResult) {
   const Image grey = painted({20, 24}, [](double, double) { return 100; });
   for (const double scale : {3.7, 4.0, 9.1, 15.0}) {
     // Sampling without averaging is off by up to 100.
-    EXPECT_LT(largest_difference(warp_affine(stripes, turned_by(0.2, scale, {200, 100}), {20, 24}).pixels, grey.pixels),
+    EXPECT_LT(largest_difference(warp_affine(stripes, Affine::similarity(scale, 0.2, {200, 100}), {20, 24}).pixels,
+                                 grey.pixels),
               12)
         << scale;
   }
@@ -56,10 +54,12 @@ TEST(Align, GivesOneCropHoweverTheFaceLies) {
   const std::array<Point, 3> places = standard_places(kFaceSize);
   Random random(3);
   for (int trial = 0; trial < 8; ++trial) {
-    const AffineMap to_photo = turned_by(random.uniform(-3, 3), random.uniform(0.8, 1.6), {250, 250});
+    const Affine to_photo = Affine::similarity(random.uniform(0.8, 1.6), random.uniform(-3, 3), {250, 250});
     const std::array marks{to_photo(places[0]), to_photo(places[1]), to_photo(places[2])};
-    const AffineMap to_crop = affine_between(marks, places).value_or(AffineMap{});
-    const Entry photo{.content = painted({500, 500}, [&](double x, double y) { return pattern(to_crop({x, y})); })};
+    const Affine to_crop = affine_between(marks, places).value_or(Affine{});
+    const Entry photo{.content = painted({500, 500}, [&](double x, double y) {
+                        return pattern(to_crop(Point{x, y}));
+                      })};
     const std::array eyes_swapped{marks[1], marks[0], marks[2]};
     const std::vector<FaceCrop> crops =
         align_faces(photo, {.warp = trial % 2 == 0 ? Warp::affine : Warp::similarity}, eyes_swapped);

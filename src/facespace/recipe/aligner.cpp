@@ -27,7 +27,7 @@ Image EyeAligner::crop(const Image& photo, const Face& face, Size size) const {
   const std::array<Point, 3> places = standard_places(size);
   const std::array<Point, 3> found{face.eyes.value()[0], face.eyes.value()[1], face.mouth.value_or(Point{})};
   const std::size_t known = face.mouth ? 3 : 2;
-  const std::optional<AffineMap> map =
+  const std::optional<Affine> map =
       warp_ == Warp::affine ? affine_between(places, found)
                             : similarity_between(std::span(places).first(known), std::span(found).first(known));
   if (!map) throw DataError("has its eyes and mouth in one place or on one line; correct them");

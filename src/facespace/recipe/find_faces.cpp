@@ -14,9 +14,9 @@ namespace {
 
 std::size_t box_area(const Face& face) { return face.box.width * face.box.height; }
 
-Face mapped_face(Face face, const AffineMap& map, Size picture) {
+Face mapped_face(Face face, const Affine& map, Size picture) {
   const auto corner = [&](std::size_t x, std::size_t y) {
-    const Point point = map({static_cast<double>(x), static_cast<double>(y)});
+    const Point point = map(Point{static_cast<double>(x), static_cast<double>(y)});
     const auto inside = [](double value, std::size_t length) {
       return static_cast<std::size_t>(std::clamp(std::round(value), 0.0, static_cast<double>(length - 1)));
     };
@@ -39,7 +39,7 @@ std::vector<Face> find_close_up(const Image& picture) {
   if (shorter < kLeastSide || longer > 2 * shorter) return {};
   const double step = std::sqrt(static_cast<double>(size.area())) / kSide;
   const auto origin = [&](std::size_t length) { return (static_cast<double>(length - 1) - step * (kCanvas - 1)) / 2; };
-  const AffineMap map{{step, 0, origin(size.width), 0, step, origin(size.height)}};
+  const Affine map = Affine::similarity(step, 0, {origin(size.width), origin(size.height)});
   std::vector<Face> faces = Detector::built_in().detect(
       warp_affine(picture, map, {kCanvas, kCanvas}), {.min_size = kSide * 6 / 10, .threshold = kThreshold, .top = 1});
   for (Face& face : faces) face = mapped_face(face, map, size);
