@@ -51,6 +51,9 @@ foreach(layer IN ITEMS base linalg image store subspace dataset features render 
 endforeach()
 
 add_subdirectory(cli)
+if(FACESPACE_TESTS)
+  add_subdirectory(benchmarks)
+endif()
 include(cmake/install.cmake)
 
 if(FACESPACE_PYTHON)

@@ -1,0 +1,1 @@
+"""The same jobs with other libraries, from the same files, on all cores."""
