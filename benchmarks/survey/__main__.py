@@ -20,7 +20,7 @@ from .jobs import JOBS, MENPOFIT, NO_PEER, Job
 from .scenes import SCENES
 
 SCALES = (1, 10)
-BUDGET = 0.7  # Seconds for the runs of one contender, beyond which it is not started again.
+BUDGET = 0.4  # Seconds for the runs of one contender, beyond which it is not started again.
 
 
 class Cost(NamedTuple):
