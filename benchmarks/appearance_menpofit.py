@@ -7,9 +7,9 @@ import sys
 import time
 from pathlib import Path
 
-import menpo.io  # type: ignore[import-not-found]
-from menpo.shape import PointCloud  # type: ignore[import-not-found]
-from menpofit.aam import HolisticAAM, LucasKanadeAAMFitter  # type: ignore[import-not-found]
+import menpo.io
+from menpo.shape import PointCloud
+from menpofit.aam import HolisticAAM, LucasKanadeAAMFitter
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 import facespace as fs
 
-for name in fs.__all__:  # The package loads its parts at their first use, which is not to be timed.
+for name in dir(fs):  # The package loads its parts at their first use, which is not to be timed.
     getattr(fs, name)
 
 

@@ -69,7 +69,12 @@ def upkeep(method: str) -> list[Job]:
         *(Job(name, "crops", command, peer, method, ("train",)) for name, command in commands.items()),
         Job("train_other", "crops", f"train other -o other-{method}.fsp --method {method} {components}", peer, method),
         Job(
-            "merge", "crops", f"merge {method}.fsp other-{method}.fsp -o out.fsp", peer, method, ("train", "train_other")
+            "merge",
+            "crops",
+            f"merge {method}.fsp other-{method}.fsp -o out.fsp",
+            peer,
+            method,
+            ("train", "train_other"),
         ),
     ]
 

@@ -35,7 +35,7 @@ def portrait(person: int, number: int, size: Size) -> Array:
     grid = np.stack(np.meshgrid(np.linspace(3, 88, size[0]), np.linspace(3, 108, size[1])), axis=2)
     places = grid + cv2.resize(own.normal(0, 3, (4, 4, 2)), size, interpolation=cv2.INTER_CUBIC)
     places += cv2.resize(random.normal(0, 1, (2, 2, 2)), size)
-    return cv2.remap(source, *np.float32(places).transpose(2, 0, 1), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    return cv2.remap(source, places.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
 def people(folder: Path, count: int, each: int, queries: int, size: Size, suffix: str) -> None:
@@ -81,7 +81,7 @@ def marked(folder: Path, scale: int) -> None:
         source = sources[7 * i % len(sources)]
         turn = cv2.getRotationMatrix2D((192, 143), random.uniform(-6, 6), 1) * 1.5
         grey = cv2.warpAffine(np.asarray(cv2.imread(str(source))), turn, (576, 429), borderMode=cv2.BORDER_REPLICATE)
-        write(folder / name, np.uint8(grey * random.uniform(0.8, 1, 3)))
+        write(folder / name, (grey * random.uniform(0.8, 1, 3)).astype(np.uint8))
         points = facespace.read_landmarks(source.with_suffix(".pts")) @ turn[:, :2].T + turn[:, 2]
         facespace.write_landmarks((folder / name).with_suffix(".pts"), points)
         if name == "one.jpg":
@@ -92,7 +92,9 @@ def marked(folder: Path, scale: int) -> None:
 def lights(folder: Path, scale: int) -> None:
     """The scale is that of the pictures' area."""
     size = (round(110 * scale**0.5), round(130 * scale**0.5))
-    for person, source in enumerate(sorted(path for path in (data_folder() / "extyaleb").iterdir() if path.is_dir())[:6]):
+    for person, source in enumerate(
+        sorted(path for path in (data_folder() / "extyaleb").iterdir() if path.is_dir())[:6]
+    ):
         for path in sorted(source.glob("*A[+-]0[0-5]*.png"))[:24]:
             picture = cv2.resize(np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)), size)
             write(folder / "gallery" / str(person) / path.name, picture)

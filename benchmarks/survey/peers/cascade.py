@@ -1,4 +1,4 @@
-"""OpenCV's frontalface_alt2 and LBPH. Photos are decoded at a quarter of their size, and faces sought from 80 pixels."""
+"""OpenCV's frontalface_alt2 and LBPH. Photos are decoded at a quarter size, and faces sought from 80 pixels."""
 
 from __future__ import annotations
 

@@ -7,7 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from .reading import Array, grey, on_all_cores, read
+from .reading import Array, flush, grey, on_all_cores, read
 
 
 def trained(pictures: Array, labels: Array) -> Any:
@@ -18,6 +18,7 @@ def trained(pictures: Array, labels: Array) -> Any:
 
 def save(model: Any, name: str) -> None:
     model.write(f"peer-{name}.yml?base64")
+    flush(f"peer-{name}.yml")
 
 
 def load(name: str) -> Any:

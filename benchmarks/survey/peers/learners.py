@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.cluster import HDBSCAN
 from sklearn.semi_supervised import LabelSpreading
 
-from .reading import read
+from .reading import read, save_arrays
 from .subspaces import fit
 
 
@@ -15,7 +15,7 @@ def label(method: str) -> None:
     given = np.concatenate([labels, np.full(len(others), -1)])
     model = fit(np.concatenate([known, others]), given, method)
     model["labels"] = LabelSpreading("knn", n_neighbors=5).fit(model["points"], given).transduction_
-    np.savez("out.npz", **model)
+    save_arrays("out.npz", model)
 
 
 def group(method: str) -> None:

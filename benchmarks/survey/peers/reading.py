@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import os
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
@@ -39,6 +40,19 @@ def read(folder: str) -> tuple[Array, Array]:
     step = 1 + len(paths) // cv2.getNumberOfCPUs()
     runs = on_all_cores(lambda first: [grey(path) for path in paths[first : first + step]], range(0, len(paths), step))
     return np.array([picture for run in runs for picture in run]), labels_of(paths)
+
+
+def flush(name: str) -> None:
+    """A saved model must outlast a power cut, as facespace's does."""
+    for path in (name, "."):
+        descriptor = os.open(path, os.O_RDONLY)
+        os.fsync(descriptor)
+        os.close(descriptor)
+
+
+def save_arrays(name: str, arrays: Mapping[str, Any]) -> None:
+    np.savez(name, **arrays)
+    flush(name)
 
 
 def detect_train() -> None:

@@ -10,7 +10,7 @@ from scipy.linalg import eigh
 
 import numpy_route
 
-from .reading import Array, grey, read
+from .reading import Array, grey, read, save_arrays
 
 COMPONENTS = 100
 
@@ -57,15 +57,15 @@ def nearest(model: Any, pictures: Array) -> Array:
 
 def retrain(model: Any, pictures: Array, labels: Array) -> None:
     joined = np.concatenate([model["pictures"], pictures]), np.concatenate([model["labels"], labels])
-    np.savez("out.npz", **fit(*joined, "eigenfaces"))
+    save_arrays("out.npz", fit(*joined, "eigenfaces"))
 
 
 def train(method: str) -> None:
-    np.savez(f"peer-{method}.npz", **fit(*read("gallery"), method))
+    save_arrays(f"peer-{method}.npz", fit(*read("gallery"), method))
 
 
 def train_other(method: str) -> None:
-    np.savez("peer-other.npz", **fit(*read("other"), method))
+    save_arrays("peer-other.npz", fit(*read("other"), method))
 
 
 def identify(method: str) -> None:
@@ -77,7 +77,8 @@ def verify(method: str) -> None:
 
 
 def info(method: str) -> None:
-    np.unique(load(method)["labels"], return_counts=True)
+    """It reads every array, since facespace also tells whether the file is whole."""
+    np.unique(dict(load(method))["labels"], return_counts=True)
 
 
 def add(method: str) -> None:
@@ -89,19 +90,19 @@ def enrol(method: str) -> None:
     pictures, labels = read("new")
     for name, rows in (("pictures", pictures), ("labels", labels), ("points", coefficients(model, pictures))):
         model[name] = np.concatenate([model[name], rows])
-    np.savez("out.npz", **model)
+    save_arrays("out.npz", model)
 
 
 def remove(method: str) -> None:
     model = load(method)
     kept = model["labels"] != 1
-    np.savez("out.npz", **fit(model["pictures"][kept], model["labels"][kept], method))
+    save_arrays("out.npz", fit(model["pictures"][kept], model["labels"][kept], method))
 
 
 def rename(method: str) -> None:
     model = dict(load(method))
     model["labels"][model["labels"] == 1] = -1
-    np.savez("out.npz", **model)
+    save_arrays("out.npz", model)
 
 
 def merge(method: str) -> None:
@@ -110,19 +111,19 @@ def merge(method: str) -> None:
 
 
 def withdraw(method: str) -> None:
-    np.savez("out.npz", **fit(*read("known"), method))
+    save_arrays("out.npz", fit(*read("known"), method))
 
 
 def pictures(method: str) -> None:
     axes = load(method)["basis"][-16:]
-    cv2.imwrite("out.png", np.uint8(127 + 127 * axes / np.abs(axes).max()).reshape(-1, grey("one.png").shape[1]))
+    cv2.imwrite("out.png", (127 + 127 * axes / np.abs(axes).max()).astype(np.uint8).reshape(-1, grey("one.png").shape[1]))
 
 
 def reconstruct(method: str) -> None:
     model, picture = load(method), grey("one.png")
     mean, basis = model["mean"], model["basis"]
     rebuilt = mean + basis @ (picture.ravel() - mean) @ basis
-    cv2.imwrite("out.png", np.uint8(rebuilt.clip(0, 255)).reshape(picture.shape))
+    cv2.imwrite("out.png", rebuilt.clip(0, 255).astype(np.uint8).reshape(picture.shape))
 
 
 def project(method: str) -> None:

@@ -39,7 +39,7 @@ class Canvas:
             self.x * cv2.LUT(self.owners, by_x) + self.y * cv2.LUT(self.owners, by_y) + cv2.LUT(self.owners, offset)
             for by_x, by_y, offset in np.ascontiguousarray(maps.T)
         )
-        return np.float32(cv2.remap(face.picture, x, y, cv2.INTER_LINEAR))
+        return cv2.remap(face.picture, x, y, cv2.INTER_LINEAR).astype(np.float32)
 
 
 def group(folder: str) -> tuple[list[Marked], Array]:
@@ -48,7 +48,7 @@ def group(folder: str) -> tuple[list[Marked], Array]:
 
 
 def mean_texture(faces: list[Marked], canvas: Canvas) -> Array:
-    return np.asarray(sum(on_all_cores(canvas.warp, faces))) / len(faces)
+    return np.asarray(sum(on_all_cores(canvas.warp, faces)) / len(faces))
 
 
 def average() -> None:

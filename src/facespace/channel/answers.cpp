@@ -1,4 +1,5 @@
 #include "facespace/channel/answers.hpp"
+#include "facespace/recognize/calibration.hpp"
 
 #include <cmath>
 #include <map>

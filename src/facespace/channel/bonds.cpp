@@ -5,6 +5,7 @@
 
 #include "facespace/base/progress.hpp"
 #include "facespace/channel/clusters.hpp"
+#include "facespace/recognize/calibration.hpp"
 #include "facespace/recognize/methods.hpp"
 
 namespace facespace::channel {

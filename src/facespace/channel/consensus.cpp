@@ -1,6 +1,7 @@
 #include <cmath>
 #include <map>
 
+#include "facespace/base/quantile.hpp"
 #include "facespace/channel/clusters.hpp"
 #include "facespace/recognize/calibration.hpp"
 #include "facespace/recognize/methods.hpp"
@@ -21,19 +22,12 @@ constexpr double kChanceAlone = 0.02;
 constexpr double kLeastAgreement = 0.35;
 constexpr std::size_t kFewestToCompare = 4;
 
-template <class T>
-T median_of(std::vector<T> values) {
-  const auto middle = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::ranges::nth_element(values, middle);
-  return *middle;
-}
-
 std::vector<bool> find_cores(const Clusters& clusters) {
   std::vector<std::size_t> sizes(clusters.of_node.size());
   for (const std::uint32_t cluster : clusters.of_node) ++sizes[cluster];
   std::vector<std::size_t> own_sizes;
   for (const std::uint32_t cluster : clusters.of_node) own_sizes.push_back(sizes[cluster]);
-  const std::size_t usual = median_of(own_sizes);
+  const std::size_t usual = quantile(own_sizes, 0.5);
   std::vector<bool> is_core(sizes.size());
   for (std::size_t cluster = 0; cluster < sizes.size(); ++cluster) {
     is_core[cluster] = clusters.names[cluster] != kNone || (sizes[cluster] > 1 && 2 * sizes[cluster] >= usual);
@@ -72,7 +66,7 @@ class Vote {
       if (!is_core[own]) satellites[own].push_back(std::move(leaning));
     }
     if (satellites.size() < kFewestToCompare) return;
-    for (const auto& [core, values] : leanings) pull_[core] = median_of(values);
+    for (const auto& [core, values] : leanings) pull_[core] = quantile(values, 0.5);
   }
 
   /// The cores as Hit::person, by the members' mean distance with each core's pull on all satellites taken

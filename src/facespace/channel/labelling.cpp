@@ -107,10 +107,7 @@ Forest grow_by_strategy(Space& space, Names names, LabelOptions& options) {
 Labelling run_labelling(Collection all, std::size_t given, const LabelOptions& options) {
   options.validate();
   if (all.entries.size() == given) throw DataError("there are no unlabelled images; give some after the labelled ones");
-  Labelling result{.options = options,
-
-                   .given = given,
-                   .label_kind = all.label_kind};
+  Labelling result{.options = options, .given = given, .label_kind = all.label_kind};
   decode_images(all, result);
   for (std::size_t i = 0; i < all.entries.size(); ++i) result.images[i].entry = std::move(all.entries[i]);
   const TrainOptions& training = result.options.training = resolve(result.options.training, result.layout);

@@ -23,8 +23,6 @@ std::vector<std::uint32_t> sort_by_name(std::vector<std::size_t>& nodes, std::sp
 
 }  // namespace
 
-double log_distance(float distance) { return std::log(std::max(distance, 1e-20F)); }
-
 Space::Space(Samples samples, const Layout& layout, TrainOptions options)
     : samples_(std::move(samples)), layout_(layout), options_(std::move(options)) {
   options_.classifier = Classifier::nearest_image;

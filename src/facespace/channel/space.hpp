@@ -52,7 +52,4 @@ class Space {
   std::unique_ptr<Index> index_;
 };
 
-/// The logarithm of a distance, finite for 0 too.
-[[nodiscard]] double log_distance(float distance);
-
 }  // namespace facespace::channel

@@ -2,6 +2,7 @@
 
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
+#include "facespace/base/quantile.hpp"
 #include "facespace/detect/bank_training.hpp"
 #include "facespace/detect/windows.hpp"
 #include "facespace/linalg/product.hpp"
@@ -41,12 +42,6 @@ Aim near_object(const Motion& jitter) {
     std::ranges::copy(motion_between(frame, object.frame), targets.begin());
     return frame;
   };
-}
-
-float quantile(std::vector<float> values, double share) {
-  const auto at = values.begin() + static_cast<std::ptrdiff_t>(share * (values.size() - 1));
-  std::ranges::nth_element(values, at);
-  return *at;
 }
 
 /// Lets through the share `passing` of the others, or more if too many objects would be lost.

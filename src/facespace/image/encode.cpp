@@ -6,14 +6,12 @@
 
 namespace facespace {
 
-std::string encode_png(const Image& image) { return codecs::magick().encode(image, ImageFormat::png); }
-
 void write_image(const std::filesystem::path& path, const Image& image) {
   const std::optional<ImageFormat> format = format_by_extension(path);
   if (!format) {
     throw OptionError(path.string(), "names no picture format; end it in .png, .jpg, .gif, .tif, .webp, .bmp or .pgm");
   }
-  write_file(path, codecs::magick().encode(image, *format));
+  write_file(path, format == ImageFormat::png ? encode_png(image) : codecs::magick().encode(image, *format));
 }
 
 }  // namespace facespace

@@ -93,8 +93,8 @@ TEST_F(OpenCvFile, RefusesPartsThatDoNotFit) {
   EXPECT_TRUE(refused(replaced(eigen, "rows: 5", "rows: -5"), "rows"));
   EXPECT_TRUE(refused(replaced(eigen, "255.", ".Nan"), "mean"));
   EXPECT_TRUE(refused(replaced(eigen, "255.", "1e200"), "mean"));
-  EXPECT_TRUE(refused(replaced(eigen, "[ 7,", "[ 7.5,"), "labels"));
-  EXPECT_TRUE(refused(replaced(replaced(eigen, "[ 7,", "["), "rows: 3", "rows: 2"), "projections"));
+  EXPECT_TRUE(refused(replaced(eigen, " 7,", " 7.5,"), "labels"));
+  EXPECT_TRUE(refused(replaced(replaced(eigen, " 7,", ""), "rows: 3", "rows: 2"), "projections"));
   const std::string lbph = text_of(OpenCvKind::lbph, "m.yml");
   EXPECT_TRUE(refused(replaced(lbph, "neighbors: 3", "neighbors: 90"), "neighbors"));
   EXPECT_TRUE(refused(replaced(lbph, "grid_x: 2", "grid_x: 3"), "histograms"));

@@ -5,6 +5,7 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/interchange/opencv_file.hpp"
+#include "facespace/interchange/opencv_numbers.hpp"
 #include "facespace/interchange/opencv_text.hpp"
 #include "facespace/linalg/transpose.hpp"
 
@@ -30,43 +31,38 @@ std::size_t count(const cv::FileNode& map, const char* key) {
 /// The room comes from the values that are there, never from the size that the file claims. OpenCV 5 writes a
 /// list of labels with `sizes` in place of `rows` and `cols`.
 template <class T>
-Matrix<T> matrix(const cv::FileNode& node, std::string_view name) {
+Matrix<T> matrix(NumberLists& lists, const cv::FileNode& node, std::string_view name) {
   expect(node.isMap(), name);
-  const cv::FileNode data = node["data"];
+  const std::vector<T> data = lists.take<T>(count(node, "data"));
   const bool is_list = !node["sizes"].empty();
   const std::size_t rows = is_list ? 1 : count(node, "rows");
   const std::size_t cols = is_list ? data.size() : count(node, "cols");
   if (rows * cols == 0) return {};
   expect(rows * cols == data.size(), name);
-  auto values = Matrix<T>::uninitialized(rows, cols);
-  T* next = values.data();
-  for (const cv::FileNode& item : data) *next++ = number<T>(item, name);
   check_cancelled();
-  return values;
+  return Matrix<T>::copy_of(ConstView<T>(data.data(), rows, cols));
 }
 
 template <class T>
-std::vector<T> list(const cv::FileNode& map, const char* key) {
-  const Matrix<T> values = matrix<T>(map[key], key);
+std::vector<T> list(NumberLists& lists, const cv::FileNode& map, const char* key) {
+  const Matrix<T> values = matrix<T>(lists, map[key], key);
   expect(values.rows() <= 1 || values.cols() == 1, key);
   return {values.values().begin(), values.values().end()};
 }
 
 /// A sequence of matrices, as the rows of one.
 template <class T>
-Matrix<T> rows(const cv::FileNode& map, const char* key) {
+Matrix<T> rows(NumberLists& lists, const cv::FileNode& map, const char* key) {
   const cv::FileNode sequence = map[key];
   if (sequence.begin() == sequence.end()) return {};
   expect(sequence.isSeq(), key);
-  const std::size_t length = matrix<T>(*sequence.begin(), key).size();
-  for (const cv::FileNode& item : sequence) expect(item.isMap() && item["data"].size() == length, key);
-  auto result = Matrix<T>::uninitialized(sequence.size(), length);
-  std::size_t row = 0;
+  std::vector<Matrix<T>> parts;
   for (const cv::FileNode& item : sequence) {
-    const Matrix<T> values = matrix<T>(item, key);
-    expect(values.size() == length, key);
-    std::ranges::copy(values.values(), result.row(row++).begin());
+    parts.push_back(matrix<T>(lists, item, key));
+    expect(parts.back().size() == parts.front().size(), key);
   }
+  auto result = Matrix<T>::uninitialized(parts.size(), parts.front().size());
+  for (std::size_t row = 0; row < parts.size(); ++row) std::ranges::copy(parts[row].values(), result.row(row).begin());
   return result;
 }
 
@@ -83,13 +79,15 @@ std::map<std::int32_t, std::string> names(const cv::FileNode& sequence) {
 OpenCvKind kind_of(const cv::FileNode& map, bool wrapped) {
   if (!map["histograms"].empty()) return OpenCvKind::lbph;
   if (map["eigenvectors"].empty()) throw ModelError("it holds no Eigen, Fisher or LBPH face recogniser");
+  expect(map["eigenvalues"].isMap(), "eigenvalues");
   const bool fisher = wrapped ? map.name() == kOpenCvWrappers[static_cast<std::size_t>(OpenCvKind::fisher)]
-                              : matrix<double>(map["eigenvalues"], "eigenvalues").cols() > 1;
+                              : count(map["eigenvalues"], "cols") > 1;
   return fisher ? OpenCvKind::fisher : OpenCvKind::eigen;
 }
 
 OpenCvModel parse(const std::string& text) {
-  const cv::FileStorage storage(text, cv::FileStorage::READ | cv::FileStorage::MEMORY);
+  NumberLists lists(text);
+  const cv::FileStorage storage(lists.outline(), cv::FileStorage::READ | cv::FileStorage::MEMORY);
   expect(storage.root().isMap(), "labels");
   const bool wrapped = storage["labels"].empty();
   const cv::FileNode map = wrapped ? storage.getFirstTopLevelNode() : storage.root();
@@ -97,19 +95,19 @@ OpenCvModel parse(const std::string& text) {
 
   OpenCvModel model{kind_of(map, wrapped)};
   if (!map["threshold"].empty()) model.threshold = number<double>(map["threshold"], "threshold");
-  model.labels = list<std::int32_t>(map, "labels");
+  model.labels = list<std::int32_t>(lists, map, "labels");
   model.names = names(map["labelsInfo"]);
   model.numbers_made_up = !map[kNumbersMadeUpKey].empty();
   if (model.kind == OpenCvKind::lbph) {
     model.lbp = {count(map, "radius"), count(map, "neighbors"), {count(map, "grid_x"), count(map, "grid_y")}};
-    model.histograms = rows<float>(map, "histograms");
+    model.histograms = rows<float>(lists, map, "histograms");
   } else {
-    model.mean = list<double>(map, "mean");
-    model.eigenvalues = list<double>(map, "eigenvalues");
-    const Matrix<double> columns = matrix<double>(map["eigenvectors"], "eigenvectors");
+    model.mean = list<double>(lists, map, "mean");
+    model.eigenvalues = list<double>(lists, map, "eigenvalues");
+    const Matrix<double> columns = matrix<double>(lists, map["eigenvectors"], "eigenvectors");
     model.axes = Matrix<double>::uninitialized(columns.cols(), columns.rows());
     transpose<double>(columns, model.axes);
-    model.projections = rows<double>(map, "projections");
+    model.projections = rows<double>(lists, map, "projections");
   }
   model.validate();
   return model;

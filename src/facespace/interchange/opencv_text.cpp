@@ -68,9 +68,11 @@ std::size_t screen_controls(std::string_view text) {
   return kNowhere;
 }
 
-bool is_in_number_list(char c) {
-  return (c >= '0' && c <= '9') || std::string_view(".,-+ \neE\r\tNnAaIiFf").find(c) != kNowhere;
-}
+constexpr std::array<bool, 256> kInNumberList = [] {
+  std::array<bool, 256> table{};
+  for (const char c : std::string_view("0123456789.,-+ \neE\r\tNnAaIiFf")) table[c] = true;
+  return table;
+}();
 
 bool is_marker(std::string_view text) { return text.starts_with("---\n") || text.starts_with("---\r"); }
 
@@ -104,8 +106,8 @@ std::size_t screen_yaml_depth(std::string_view text) {
       const std::string_view rest = text.substr(std::min(text.find_first_not_of(' ', line), text.size()));
       if (rest.starts_with("value: \"") || rest.starts_with('#')) at = text.find('\n', line) - 1;
     } else if (c == '[') {
-      at = static_cast<std::size_t>(std::find_if_not(text.begin() + at + 1, text.end(), is_in_number_list) -
-                                    text.begin());
+      ++at;
+      while (at < text.size() && kInNumberList[static_cast<std::uint8_t>(text[at])]) ++at;
       if (text.substr(at, 1) != "]") return at;
     } else if (text.substr(at).starts_with("!!opencv-")) {
       ++at;

@@ -1,5 +1,7 @@
 #include "facespace/linalg/point_set.hpp"
 
+#include <cmath>
+
 #include "facespace/base/parallel.hpp"
 #include "facespace/linalg/transpose.hpp"
 
@@ -104,6 +106,35 @@ void measure_panels(ConstView<float> panels, ConstView<float> queries, Norm norm
   measure_with<false>(panels, queries, norm == Norm::l2, out);
 }
 
+void measure_each_row(ConstView<float> points, ConstView<float> queries, bool root, MatrixView<float> out) {
+  constexpr std::size_t kAtOnce = 4;
+  const Tag tag;
+  const std::size_t whole = points.cols() / kLanes * kLanes;
+  for (std::size_t q = 0; q < queries.rows(); ++q) {
+    const float* query = queries.row(q).data();
+    for (std::size_t first = 0; first < points.rows(); first += kAtOnce) {
+      const float* rows[kAtOnce];
+      hn::Vec<Tag> sums[kAtOnce];
+      for (std::size_t r = 0; r < kAtOnce; ++r) {
+        rows[r] = points.row(std::min(first + r, points.rows() - 1)).data();
+        sums[r] = hn::Zero(tag);
+      }
+      for (std::size_t k = 0; k < whole; k += kLanes) {
+#pragma GCC unroll 4
+        for (std::size_t r = 0; r < kAtOnce; ++r) {
+          const auto gap = hn::LoadU(tag, rows[r] + k) - hn::LoadU(tag, query + k);
+          sums[r] = hn::MulAdd(gap, gap, sums[r]);
+        }
+      }
+      for (std::size_t r = 0; r < kAtOnce && first + r < points.rows(); ++r) {
+        float sum = hn::GetLane(hn::SumOfLanes(tag, sums[r]));
+        for (std::size_t k = whole; k < points.cols(); ++k) sum += (rows[r][k] - query[k]) * (rows[r][k] - query[k]);
+        out(q, first + r) = root ? std::sqrt(sum) : sum;
+      }
+    }
+  }
+}
+
 std::size_t find_least(std::span<const float> values) {
   const Tag tag;
   const float least = least_of(values.data(), values.size());
@@ -126,6 +157,7 @@ HWY_AFTER_NAMESPACE();
 namespace facespace {
 
 HWY_EXPORT(measure_panels);
+HWY_EXPORT(measure_each_row);
 HWY_EXPORT(find_least);
 HWY_EXPORT(find_least_in_groups);
 using HWY_NAMESPACE::kPanel;
@@ -161,6 +193,10 @@ void PointSet::measure(ConstView<float> queries, Norm norm, MatrixView<float> ou
     kernel(panels_.view().middle_rows(begin, end - begin), queries, norm,
            out.middle_cols(begin * kPanel, std::min(size_, end * kPanel) - begin * kPanel));
   });
+}
+
+void measure_rows(ConstView<float> points, ConstView<float> queries, Norm norm, MatrixView<float> out) {
+  HWY_DYNAMIC_DISPATCH(measure_each_row)(points, queries, norm == Norm::l2, out);
 }
 
 std::size_t position_of_least(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(find_least)(values); }

@@ -30,6 +30,9 @@ class PointSet {
   Matrix<float> panels_;  ///< A row holds 16 points, coordinate by coordinate.
 };
 
+/// PointSet::measure() for points that are measured once, and so are not worth laying out. `norm` is not l1.
+void measure_rows(ConstView<float> points, ConstView<float> queries, Norm norm, MatrixView<float> out);
+
 /// The position of the first smallest value. `values` is not empty.
 [[nodiscard]] std::size_t position_of_least(std::span<const float> values);
 

@@ -23,7 +23,7 @@ class PointSketch {
   [[nodiscard]] std::size_t groups() const { return groups_; }
 
   /// In the first groups() columns, a finite bound for each query and group: no point of the group has a
-  /// smaller Euclidean distance, or one whose square is below the bound's, as PointSet computes them.
+  /// smaller Euclidean distance, or one whose square is below the bound's, as measure_rows() computes them.
   [[nodiscard]] Matrix<float> lower_bounds(ConstView<float> queries) const;
 
  private:

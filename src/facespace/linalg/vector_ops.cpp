@@ -13,6 +13,25 @@ HWY_BEFORE_NAMESPACE();
 namespace facespace::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+void standardize_kernel(std::span<float> values, float damping) {
+  const hn::ScalableTag<float> tag;
+  const std::size_t whole = values.size() / hn::Lanes(tag) * hn::Lanes(tag);
+  auto sums = hn::Zero(tag), squares = hn::Zero(tag);
+  for (std::size_t i = 0; i < whole; i += hn::Lanes(tag)) {
+    const auto next = hn::LoadU(tag, &values[i]);
+    sums = sums + next;
+    squares = hn::MulAdd(next, next, squares);
+  }
+  float sum = hn::GetLane(hn::SumOfLanes(tag, sums)), square = hn::GetLane(hn::SumOfLanes(tag, squares));
+  for (const float value : values.subspan(whole)) {
+    sum += value;
+    square += value * value;
+  }
+  const float mean = sum / static_cast<float>(values.size());
+  const float factor = 1 / std::sqrt(std::max(square - sum * mean, 0.0F) + damping);
+  for (float& value : values) value = (value - mean) * factor;
+}
+
 double dot_kernel(const double* a, const double* b, std::size_t count) {
   const hn::ScalableTag<double> tag;
   const std::size_t lanes = hn::Lanes(tag);
@@ -93,6 +112,7 @@ HWY_AFTER_NAMESPACE();
 namespace facespace {
 
 HWY_EXPORT(dot_kernel);
+HWY_EXPORT(standardize_kernel);
 HWY_EXPORT(add_scaled_kernel);
 HWY_EXPORT(scale_kernel);
 HWY_EXPORT(float_peak);
@@ -116,6 +136,8 @@ double normalize(std::span<double> values) {
   if (length > 0) scale(values, 1 / length);
   return length;
 }
+
+void standardize(std::span<float> values, float damping) { HWY_DYNAMIC_DISPATCH(standardize_kernel)(values, damping); }
 
 double peak(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(float_peak)(values); }
 double peak(std::span<const double> values) { return HWY_DYNAMIC_DISPATCH(double_peak)(values); }

@@ -15,6 +15,8 @@ void scale(std::span<double> values, double factor);
 /// Scales to unit length, unless all are zero, and returns the former length.
 double normalize(std::span<double> values);
 
+/// Subtracts the mean, and divides by the root of `damping` plus the sum of squares that is left.
+void standardize(std::span<float> values, float damping);
 /// The entry of largest magnitude. Among entries equal to rounding, the first.
 [[nodiscard]] double peak(std::span<const float> values);
 [[nodiscard]] double peak(std::span<const double> values);

@@ -4,12 +4,17 @@
 #include <limits>
 
 #include "facespace/base/progress.hpp"
+#include "facespace/base/quantile.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/subspaces/encoder.hpp"
 #include "facespace/recognize/trial.hpp"
 
 namespace facespace {
 namespace {
+
+constexpr std::size_t kPairedStrangers = 120;
+/// Pairs are formed within groups of this many, since more pairs of the same images would tell little more.
+constexpr std::size_t kPairedAtOnce = 40;
 
 /// One query's nearest people.
 struct Ranking {
@@ -30,13 +35,6 @@ void append_rankings(const Trial& trial, const TrainingSet& set, std::span<const
   for (std::size_t i = 0; i < rows.size(); ++i) {
     rankings.push_back({{hits.row(i).begin(), hits.row(i).end()}, set.people[rows[i]]});
   }
-}
-
-/// `values` is not empty.
-double quantile(std::vector<double> values, double share) {
-  const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, place);
-  return *place;
 }
 
 /// For a gallery without a cohort: a distance between those within a person and those between people.
@@ -93,6 +91,19 @@ void measure_strangers(std::span<const Ranking> strangers, Calibration& calibrat
   std::ranges::sort(calibration.strangers, std::greater());
 }
 
+void append_pair_standouts(const Model& model, const TrainingSet& set, const Trial& trial,
+                           std::span<const std::size_t> rows, std::vector<double>& standouts) {
+  const Samples samples = select_rows(set.samples, rows);
+  const Matrix<Hit> hits = trial.search(samples);
+  const Matrix<float> distances = distances_among(*pair_encoder(model, trial.encoder), samples);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (set.people[rows[i]] == set.people[rows[j]] || distances(i, j) == 0) continue;
+      standouts.push_back(model.calibration.standout_of_pair(distances(i, j), hits.row(i), hits.row(j)));
+    }
+  }
+}
+
 }  // namespace
 
 Calibration calibrate(const Model& model, const TrainingSet& set, std::span<const std::uint64_t> prints) {
@@ -118,15 +129,11 @@ Calibration calibrate_pairs(const Model& model, const TrainingSet& set, std::spa
   if (pairs.greatest_distance) return pairs;
   const Stage stage("Calibrating");
   std::vector<double> standouts;
-  for_each_trial(model, set, prints, 120, [&](const Trial& trial) {
-    const Samples samples = select_rows(set.samples, trial.strangers);
-    const Matrix<Hit> hits = trial.search(samples);
-    const Matrix<float> distances = distances_among(*pair_encoder(model, trial.encoder), samples);
-    for (std::size_t i = 0; i < samples.rows(); ++i) {
-      for (std::size_t j = 0; j < i; ++j) {
-        if (set.people[trial.strangers[i]] == set.people[trial.strangers[j]] || distances(i, j) == 0) continue;
-        standouts.push_back(pairs.standout_of_pair(distances(i, j), hits.row(i), hits.row(j)));
-      }
+  for_each_trial(model, set, prints, kPairedStrangers, [&](const Trial& trial) {
+    const std::span<const std::size_t> rows = trial.strangers;
+    for (std::size_t first = 0; first < rows.size(); first += kPairedAtOnce) {
+      append_pair_standouts(model, set, trial, rows.subspan(first, std::min(kPairedAtOnce, rows.size() - first)),
+                            standouts);
     }
   });
   // Too few pairs leave the standouts of identifying, which are higher and so more cautious.

@@ -18,8 +18,6 @@ constexpr double kCautiousTailWeight = 6;
 constexpr double kCautiousTailStart = 2.3;
 constexpr double kCautiousExcess = 1.1;
 
-double log_of(double distance) { return std::log(std::max(distance, 1e-30)); }
-
 std::vector<Option> settings_of(Calibration& calibration) {
   return {{"greatest-distance", "D", calibration.greatest_distance, ""},
           {"people", "C", calibration.people, ""},
@@ -28,10 +26,12 @@ std::vector<Option> settings_of(Calibration& calibration) {
 
 }  // namespace
 
+double log_distance(double distance) { return std::log(std::max(distance, 1e-20)); }
+
 Cohort::Cohort(std::span<const Hit> hits) : size(std::min(hits.size(), kCohort)) {
   double squares = 0;
   for (std::size_t i = 0; i < size; ++i) {
-    const double value = log_of(hits[i].distance);
+    const double value = log_distance(hits[i].distance);
     const double step = value - mean;
     mean += step / static_cast<double>(i + 1);
     squares += step * (value - mean);
@@ -46,7 +46,7 @@ double Calibration::standout(double distance, std::span<const Hit> cohort) const
     const auto freedom = static_cast<double>(others.size - 1);
     const double variance = (kUsualSpreadWeight * std::pow(usual_spread, 2) + freedom * std::pow(others.spread, 2)) /
                             (kUsualSpreadWeight + freedom);
-    deviations = (others.mean - log_of(distance)) / std::max(std::sqrt(variance), 1e-6);
+    deviations = (others.mean - log_distance(distance)) / std::max(std::sqrt(variance), 1e-6);
   }
   if (!greatest_distance) return deviations;
   if (distance == 0) return std::numeric_limits<double>::infinity();

@@ -52,6 +52,9 @@ struct Calibration {
   [[nodiscard]] static Calibration load(const Archive& archive);
 };
 
+/// Finite, even for a distance of nothing.
+[[nodiscard]] double log_distance(double distance);
+
 /// What the nearest of `people` would reach this often if their log distances were normal and independent: a quantile
 /// of Student's t, approximated.
 [[nodiscard]] double standout_by_chance(double rate, std::size_t people);

@@ -152,8 +152,9 @@ Recognizer Recognizer::rename(std::string_view from, std::string_view to, const 
     throw DataError(fmt::format("nobody is enrolled as '{}'; `facespace info` lists the people", from));
   }
   if (to.empty()) throw DataError("the new label is empty");
-  const std::array all{all_rows(*model_, options.keep_basis || !gallery().has_crops())};
   const std::optional<std::size_t> other = gallery().find(to);
+  // Nothing that is learned depends on what a person is called.
+  const std::array all{all_rows(*model_, !other || options.keep_basis || !gallery().has_crops())};
   std::vector<Record> records = selected_records(all);
   for (Record& record : records) {
     if (record.label != from) continue;

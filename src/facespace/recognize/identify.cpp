@@ -139,8 +139,9 @@ Verification Recognizer::verify(const Entry& a, const Entry& b, const QueryOptio
   std::array<double, 2> residuals{};
   Matrix<Hit> hits = model.search(crops, kCohort + 1, residuals);
   for (std::size_t i = 0; model.adds_residual && i < 2; ++i) add_residual(hits.row(i), residuals[i]);
-  const double standout = model.pairs.standout_of_pair(
-      distances_among(*pair_encoder(model, model.encoder), features)(0, 1), hits.row(0), hits.row(1));
+  const double deciding =
+      model.adds_residual ? distances_among(*pair_encoder(model, model.encoder), features)(0, 1) : distance;
+  const double standout = model.pairs.standout_of_pair(deciding, hits.row(0), hits.row(1));
   const double needed = model.pairs.needed_standout(options.false_accept.value_or(model.options.false_accept));
   return {standout > needed, distance, strangeness_of(standout), strangeness_of(needed)};
 }

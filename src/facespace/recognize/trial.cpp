@@ -1,5 +1,7 @@
 #include "facespace/recognize/trial.hpp"
 
+#include <map>
+
 #include "facespace/base/error.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/subspaces/encoder.hpp"
@@ -103,10 +105,13 @@ void for_each_trial(const Model& model, const TrainingSet& set, std::span<const 
     return visit(trial);
   }
   const std::size_t folds = set.person_count() < 2 * kFolds ? set.person_count() : kFolds;
+  // People are dealt in drawn order, so that their names do not matter.
+  std::map<std::uint32_t, std::size_t> fold_of;
+  for (const std::size_t row : rows) fold_of.try_emplace(set.people[row], fold_of.size() % folds);
   for (std::size_t fold = 0; fold < folds && wanted > 0; ++fold) {
     std::vector<std::size_t> enrolled;
     std::vector<std::size_t> strangers;
-    for (const std::size_t row : rows) (set.people[row] % folds == fold ? strangers : enrolled).push_back(row);
+    for (const std::size_t row : rows) (fold_of[set.people[row]] == fold ? strangers : enrolled).push_back(row);
     if (strangers.empty() || enrolled.empty()) continue;
     Trial trial = refit_if_possible(model, set, enrolled);
     strangers.resize(std::min(wanted, strangers.size()));

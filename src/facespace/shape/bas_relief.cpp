@@ -1,5 +1,6 @@
 #include "facespace/shape/bas_relief.hpp"
 
+#include "facespace/base/quantile.hpp"
 #include "facespace/linalg/eigensolver.hpp"
 #include "facespace/linalg/product.hpp"
 #include "facespace/shape/relief.hpp"
@@ -72,8 +73,7 @@ Mixing integrable_mixing(const std::vector<Vec3>& facets, Size size) {
   Vec3 u;
   Vec3 v;
   for (int round = 0; round < 12; ++round) {
-    std::vector<float> sorted = misfits;
-    const float usual = value_at_share(sorted, 0.7) + 1e-9F;
+    const float usual = quantile(misfits, 0.7) + 1e-9F;
     std::vector<Condition> weighted = conditions;
     for (std::size_t i = 0; i < weighted.size(); ++i) {
       for (Vec3& part : weighted[i]) part = part * (usual / std::sqrt(usual * usual + misfits[i] * misfits[i]));
@@ -92,7 +92,7 @@ Mixing integrable_mixing(const std::vector<Vec3>& facets, Size size) {
 float unevenness(std::span<const Vec3> vectors, const Mixing& mixing) {
   std::vector<float> logs;
   for (const Vec3 vector : vectors) logs.push_back(std::log(dot(mixing(vector), mixing(vector)) + 1e-20F));
-  const float middle = value_at_share(logs, 0.5);
+  const float middle = quantile(logs, 0.5);
   float sum = 0;
   for (const float value : logs) sum += std::abs(value - middle);
   return sum / static_cast<float>(logs.size());
@@ -126,7 +126,7 @@ void level_out(Guess& guess, Size size) {
 Mixing most_even_relief(const Guess& guess) {
   std::vector<float> brightness;
   for (const Vec3 facet : guess.facets) brightness.push_back(facet.z);
-  const float dark = 0.3F * value_at_share(brightness, 0.9);
+  const float dark = 0.3F * quantile(brightness, 0.9);
   std::vector<Vec3> skin;
   for (std::size_t i = 0; i < guess.facets.size(); i += 3) {
     if (guess.facets[i].z > dark) skin.push_back(guess.facets[i]);

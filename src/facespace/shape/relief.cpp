@@ -126,12 +126,6 @@ Matrix<float> tinted(Matrix<float> albedo, const Image& picture) {
   return colours;
 }
 
-float value_at_share(std::span<float> values, double share) {
-  const auto place = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, place);
-  return *place;
-}
-
 Slopes slopes_of(ConstView<float> maps, Size size) {
   Slopes slopes{{maps.rows(), maps.cols()}, {maps.rows(), maps.cols()}};
   for (std::size_t i = 0; i < maps.rows(); ++i) {

@@ -27,9 +27,6 @@ void check_face_size(Size size);
 /// A grey albedo in the colours of `picture`, which has its size; unchanged if that is grey.
 [[nodiscard]] Matrix<float> tinted(Matrix<float> albedo, const Image& picture);
 
-/// The value that this share of `values` lies below. Reorders them.
-[[nodiscard]] float value_at_share(std::span<float> values, double share);
-
 /// Between the pixels, by bilinear interpolation. The edge continues outward.
 struct MapPlace {
   std::size_t first;  ///< The upper left neighbour.

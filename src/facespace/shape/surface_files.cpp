@@ -1,10 +1,12 @@
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <bit>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
 #include "facespace/base/folders.hpp"
+#include "facespace/base/parallel.hpp"
+#include "facespace/base/quantile.hpp"
 #include "facespace/image/encode.hpp"
 #include "facespace/shape/relief.hpp"
 #include "facespace/store/model_file.hpp"
@@ -14,8 +16,8 @@ namespace {
 
 /// Takes an albedo to a level, brightened so that all but the brightest hundredth are below white.
 auto albedo_to_level(const Surface& surface) {
-  std::vector<float> values(surface.albedo.values().begin(), surface.albedo.values().end());
-  const float white = std::max(value_at_share(values, 0.99), 1e-9F);
+  const std::span<const float> values = surface.albedo.values();
+  const float white = std::max(quantile(std::vector(values.begin(), values.end()), 0.99), 1e-9F);
   return [white, exponent = static_cast<float>(1 / surface.gamma)](float albedo) {
     return 255 * std::pow(std::clamp(albedo / white, 0.0F, 1.0F), exponent);
   };
@@ -52,14 +54,16 @@ std::string as_ply(const Mesh& mesh) {
 }
 
 std::string as_obj(const Mesh& mesh) {
-  std::string text;
+  // The shortest form of a rounded number is much quicker to print than a fixed number of decimals.
+  const auto rounded = [](float value) { return std::round(1000 * value) / 1000; };
+  fmt::memory_buffer text;
   for (const auto& [at, colour, gloss, normal] : mesh.vertices) {
-    fmt::format_to(std::back_inserter(text), "v {} {} {:.3f} {:.3f} {:.3f} {:.3f}\n", at.x, at.y, at.z, colour.x,
-                   colour.y, colour.z);
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("v {} {} {} {} {} {}\n"), at.x, at.y, rounded(at.z),
+                   rounded(colour.x), rounded(colour.y), rounded(colour.z));
   }
   for (const auto& [a, b, c] : mesh.triangles)
-    fmt::format_to(std::back_inserter(text), "f {} {} {}\n", a + 1, b + 1, c + 1);
-  return text;
+    fmt::format_to(fmt::appender(text), FMT_COMPILE("f {} {} {}\n"), a + 1, b + 1, c + 1);
+  return fmt::to_string(text);
 }
 
 }  // namespace
@@ -110,13 +114,17 @@ void write_surface_files(const Surface& surface, const std::filesystem::path& fo
   make_folder(folder);
   const std::vector<std::filesystem::path> files = surface_files(folder);
   const std::ranges::minmax_result<float> range = std::ranges::minmax(surface.depth.values());
-  write_levels(files[0], surface.albedo, surface.size(), albedo_to_level(surface));
-  write_levels(files[1], surface.normals, surface.size(), [](float part) { return 127.5F * (part + 1); });
-  write_levels(files[2], surface.depth, surface.size(),
-               [&](float depth) { return 255 * (depth - range.min) / std::max(range.max - range.min, 1e-9F); });
-  write_mesh(surface, files[3]);
-  write_mesh(surface, files[4]);
-  save_surface(surface, files[5]);
+  const std::array<std::function<void()>, 6> writers{
+      [&] { write_mesh(surface, files[4]); },  // The slowest goes first.
+      [&] { write_mesh(surface, files[3]); },
+      [&] { write_levels(files[0], surface.albedo, surface.size(), albedo_to_level(surface)); },
+      [&] { write_levels(files[1], surface.normals, surface.size(), [](float part) { return 127.5F * (part + 1); }); },
+      [&] {
+        write_levels(files[2], surface.depth, surface.size(),
+                     [&](float depth) { return 255 * (depth - range.min) / std::max(range.max - range.min, 1e-9F); });
+      },
+      [&] { save_surface(surface, files[5]); }};
+  parallel_for(writers.size(), [&](std::size_t i) { writers[i](); });
 }
 
 }  // namespace facespace

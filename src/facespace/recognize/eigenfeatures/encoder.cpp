@@ -8,7 +8,8 @@
 
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
-#include "facespace/linalg/product.hpp"
+#include "facespace/linalg/point_set.hpp"
+#include "facespace/linalg/projector.hpp"
 #include "facespace/linalg/vector_ops.hpp"
 #include "facespace/recipe/face_cutter.hpp"
 #include "facespace/recognize/eigenfeatures/parts.hpp"
@@ -30,6 +31,8 @@ constexpr float kMeasurementVote = 0.1F;
 struct FacePart {
   Box cells;
   Subspace<float> subspace;
+
+  [[nodiscard]] Projector projector() const { return {subspace.mean(), subspace.basis(), false}; }
 };
 
 using Measurements = std::array<float, kMeasurements>;
@@ -78,8 +81,8 @@ class EigenfeatureEncoder final : public Encoder {
       for (const FacePart& part : parts_) {
         Matrix<float> view(1, values_in(part.cells));
         cells.read(part.cells, kUsualPlace, view.values());
-        const Matrix<float> coefficients = part.subspace.project(view);
-        next = std::ranges::copy(coefficients.values(), next).out;
+        part.projector().project(view, {next, 1, part.subspace.components()});
+        next += part.subspace.components();
       }
       std::ranges::copy(standard_measurements(cells, picture), next);
       stage.advance();
@@ -130,14 +133,11 @@ class EigenfeatureEncoder::Votes final : public Index {
  public:
   Votes(const EigenfeatureEncoder& encoder, const Samples& vectors)
       : encoder_(encoder),
-        owner_(vectors),
-        vectors_(*vectors.as<float>()),
-        squares_(encoder.parts_.size(), vectors.rows()) {
-    for (std::size_t p = 0, first = 0; p < squares_.rows(); ++p) {
-      const std::size_t axes = encoder.parts_[p].subspace.components();
-      for (std::size_t row = 0; row < squares_.cols(); ++row)
-        squares_(p, row) = squared_length(vectors_.row(row).subspan(first, axes));
-      first += axes;
+        measurements_(Matrix<float>::copy_of(
+            vectors.as<float>()->middle_cols(vectors.cols() - encoder.spreads_.size(), encoder.spreads_.size()))) {
+    for (std::size_t first = 0; const FacePart& part : encoder.parts_) {
+      stored_.emplace_back(vectors.as<float>()->middle_cols(first, part.subspace.components()));
+      first += part.subspace.components();
     }
   }
 
@@ -147,50 +147,43 @@ class EigenfeatureEncoder::Votes final : public Index {
       const Cells cells(picture);
       const std::span<float> votes = distances.row(i);
       std::ranges::fill(votes, 0);
-      std::size_t first = 0;
-      for (std::size_t part = 0; part < squares_.rows(); ++part) first += add_part_votes(cells, part, first, votes);
-      add_measurement_votes(encoder_.standard_measurements(cells, picture), first, votes);
-      const float most = static_cast<float>(squares_.rows()) + kMeasurementVote;
+      for (std::size_t part = 0; part < stored_.size(); ++part) add_part_votes(cells, part, votes);
+      add_measurement_votes(encoder_.standard_measurements(cells, picture), votes);
+      const float most = static_cast<float>(stored_.size()) + kMeasurementVote;
       for (float& vote : votes) vote = std::max(0.0F, -std::log(vote / most + 1e-30F) / kFalloff);
     }
   }
 
  private:
   /// By the distance from the query's part, wherever it fits best, to each stored one as its subspace
-  /// rebuilds it. Returns the number of coefficients used, from `first` on.
-  std::size_t add_part_votes(const Cells& cells, std::size_t part, std::size_t first, std::span<float> votes) const {
-    const auto& [box, subspace] = encoder_.parts_[part];
-    Matrix<float> views = cells.read_all(box);
-    const std::vector<float> mean(subspace.mean().begin(), subspace.mean().end());
-    for (std::size_t place = 0; place < kPlaces; ++place)
-      std::ranges::transform(views.row(place), mean, views.row(place).begin(), std::minus());
-    const Matrix<float> coefficients = product<float>(views, transposed(subspace.basis()));
-    const Matrix<float> dots =
-        product<float>(coefficients, transposed(vectors_.middle_cols(first, subspace.components())));
+  /// rebuilds it.
+  void add_part_votes(const Cells& cells, std::size_t number, std::span<float> votes) const {
+    const FacePart& part = encoder_.parts_[number];
+    auto coefficients = Matrix<float>::uninitialized(kPlaces, part.subspace.components());
+    std::array<double, kPlaces> from_mean{};
+    part.projector().project(cells.read_all(part.cells), coefficients, from_mean);
+    auto within = Matrix<float>::uninitialized(kPlaces, votes.size());
+    stored_[number].measure(coefficients, Norm::squared_l2, within);
     std::vector<float> least(votes.size(), HUGE_VALF);
     for (std::size_t place = 0; place < kPlaces; ++place) {
-      const float own = squared_length(views.row(place));
+      const float outside = static_cast<float>(from_mean[place]) - squared_length(coefficients.row(place));
       for (std::size_t row = 0; row < least.size(); ++row)
-        least[row] = std::min(least[row], own - 2 * dots(place, row));
+        least[row] = std::min(least[row], outside + within(place, row));
     }
-    for (std::size_t row = 0; row < least.size(); ++row) {
-      votes[row] += std::exp(-kFalloff * std::max(0.0F, least[row] + squares_(part, row)));
-    }
-    return subspace.components();
+    for (std::size_t row = 0; row < least.size(); ++row) votes[row] += std::exp(-kFalloff * std::max(0.0F, least[row]));
   }
 
-  void add_measurement_votes(std::span<const float> own, std::size_t first, std::span<float> votes) const {
+  void add_measurement_votes(std::span<const float> own, std::span<float> votes) const {
     std::vector<float> gaps(own.size());
     for (std::size_t row = 0; row < votes.size() && !own.empty(); ++row) {
-      std::ranges::transform(own, vectors_.row(row).subspan(first), gaps.begin(), std::minus());
+      std::ranges::transform(own, measurements_.row(row), gaps.begin(), std::minus());
       votes[row] += kMeasurementVote * std::exp(-squared_length(gaps) / kMeasurements);
     }
   }
 
   const EigenfeatureEncoder& encoder_;
-  Samples owner_;
-  ConstView<float> vectors_;
-  Matrix<float> squares_;  ///< For each part and vector, its coefficients' sum of squares.
+  std::vector<PointSet> stored_;  ///< Each part's coefficients.
+  Matrix<float> measurements_;
 };
 
 std::unique_ptr<Index> EigenfeatureEncoder::index(const Samples& vectors) const {

@@ -7,7 +7,8 @@
 
 #include "facespace/image/convert.hpp"
 #include "facespace/image/mat.hpp"
-#include "facespace/linalg/product.hpp"
+#include "facespace/linalg/projector.hpp"
+#include "facespace/linalg/vector_ops.hpp"
 
 namespace facespace::eigenfeature {
 namespace {
@@ -73,11 +74,7 @@ void Cells::read(const Box& part, std::size_t place, std::span<float> values) co
     std::copy_n(&cells_(part.y + place / kSpan + row, (part.x + place % kSpan) * kDirections), length,
                 &values[row * length]);
   }
-  const cv::Mat all = as_mat(as_row(values), 1);
-  const auto count = static_cast<double>(values.size());
-  const double mean = cv::sum(all)[0] / count;
-  const double scale = 1 / std::sqrt(std::max(all.dot(all) - count * mean * mean, 0.0) + 1e-3);
-  all.convertTo(all, CV_32F, scale, -mean * scale);
+  standardize(values, 1e-3F);
 }
 
 Matrix<float> Cells::read_all(const Box& part) const {
@@ -88,7 +85,10 @@ Matrix<float> Cells::read_all(const Box& part) const {
 
 Point locate(const Box& part, ConstView<float> views, std::span<const double> usual) {
   constexpr double kSharpness = 20;  // A weighted mean of the best places is finer than the grid.
-  const Matrix<double> likeness = product(views, transposed(as_row(usual)));
+  const std::vector<float> axis(usual.begin(), usual.end());
+  const std::vector<double> origin(usual.size());
+  Matrix<float> likeness(kPlaces, 1);
+  Projector(origin, as_row(axis), false).project(views, likeness);
   const double best = std::ranges::max(likeness.values());
   Point sum;
   double total = 0;

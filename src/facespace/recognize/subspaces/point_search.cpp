@@ -102,8 +102,8 @@ void PointSearch::measure(ConstView<float> queries, MatrixView<float> distances)
 
 void PointSearch::measure_some(ConstView<float> queries, std::size_t first, MatrixView<float> distances) const {
   parallel_ranges(distances.cols(), 16 * kGroup, [&](std::size_t begin, std::size_t end) {
-    PointSet(*source_(first + begin, end - begin).as<float>())
-        .measure(queries, norm_, distances.middle_cols(begin, end - begin));
+    measure_rows(*source_(first + begin, end - begin).as<float>(), queries, norm_,
+                 distances.middle_cols(begin, end - begin));
   });
 }
 

@@ -36,7 +36,7 @@ std::vector<std::size_t> starts_every(std::size_t step, std::size_t size) {
 
 Matrix<float> all_distances(const Samples& points, ConstView<float> queries, Norm norm) {
   Matrix<float> distances(queries.rows(), points.rows());
-  PointSet(*points.as<float>()).measure(queries, norm, distances);
+  measure_rows(*points.as<float>(), queries, norm, distances);
   return distances;
 }
 
