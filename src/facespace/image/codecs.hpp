@@ -28,7 +28,7 @@ struct Header {
 [[nodiscard]] std::optional<Header> pnm_header(std::string_view bytes);
 /// 8-bit, not interlaced, without palette.
 [[nodiscard]] std::optional<Image> decode_plain_png(std::string_view bytes, Size size);
-/// Binary PGM or PPM with a maximum of 255.
+/// PGM or PPM.
 [[nodiscard]] std::optional<Image> decode_plain_pnm(std::string_view bytes);
 
 /// GraphicsMagick, for every format. It is a plug-in that loads at the first use, since its libraries take
