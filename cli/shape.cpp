@@ -146,8 +146,9 @@ class RenderSurface final : public Verb {
   }
 
   int run() override {
+    std::error_code unreadable;
     const std::string file =
-        std::filesystem::is_directory(surface_) ? surface_files(surface_).back().string() : surface_;
+        std::filesystem::is_directory(surface_, unreadable) ? surface_files(surface_).back().string() : surface_;
     guard.protect(file);
     write_image(output_, render_views(load_surface(file), {&view_, 1}).front());
     report_written(output_, json);

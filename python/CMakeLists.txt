@@ -24,7 +24,8 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   bindings/photos.cpp
   bindings/recognizer.cpp
   bindings/shape.cpp
-  bindings/support.cpp)
+  bindings/support.cpp
+  bindings/unlock.cpp)
 target_link_libraries(_core PRIVATE facespace)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 add_dependencies(_core facespace_magick)

@@ -15,9 +15,13 @@ class Program:
         self.path = path
         self.folder = folder
 
+    def within(self, folder):
+        return Program(self.path, folder)
+
     def run(self, *words):
         command = [self.path, *map(str, words)]
-        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300, check=False)
+        streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+        return subprocess.run(command, cwd=self.folder, timeout=300, check=False, **streams)
 
     def __call__(self, *words):
         """Runs a command that must succeed."""
@@ -41,10 +45,15 @@ def program_path():
     return Path(os.environ.get("FACESPACE_PROGRAM", ROOT / "build/release/facespace")).resolve()
 
 
+@pytest.fixture(scope="session")
+def program(program_path):
+    return Program(program_path, None)
+
+
 @pytest.fixture
-def facespace(program_path, tmp_path):
+def facespace(program, tmp_path):
     """The program, working in the test's own folder."""
-    return Program(program_path, tmp_path)
+    return program.within(tmp_path)
 
 
 @pytest.fixture(scope="session")

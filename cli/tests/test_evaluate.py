@@ -75,7 +75,7 @@ def test_cross_validation_refits_as_scikit_learn_does(facespace, vectors, split)
     assert [int(row["taken_for"]) for row in rows] == list(expected)
 
 
-def test_draws_are_per_person_and_repeat_by_seed(facespace, vectors):
+def test_draws_are_per_person_and_repeat_by_seed(facespace, vectors):  # Case 24.
     command = ["evaluate", *VECTORS, "--per-person", "3,1", "--repeats", 4, "--method", "nearest,fisherfaces"]
     results = facespace.json(*command)
     sizes = [(count, 4 * PEOPLE * (EACH - count)) for count in (1, 3)]
@@ -84,7 +84,7 @@ def test_draws_are_per_person_and_repeat_by_seed(facespace, vectors):
     assert facespace.json(*command, "--seed", 1)[0]["cmc"] != results[0]["cmc"]
 
 
-def test_overlap_is_reported_and_can_be_dropped(facespace, vectors):
+def test_overlap_is_reported_and_can_be_dropped(facespace, vectors):  # Case 24.
     x, y = vectors
     test = save_test_set(facespace.folder, np.vstack([x[7], x[:5] + 0.5]), np.r_[y[7], y[:5]])
     assert "duplicate" in facespace("evaluate", *VECTORS, *test).stderr

@@ -58,7 +58,7 @@ def sweeps(facespace):
             cv2.imwrite(str(path), texture[:, 2 * step : 2 * step + 48])
 
 
-def test_a_correction_reroutes_and_a_model_forgets_the_guesses(facespace, sweeps):
+def test_a_correction_reroutes_and_a_model_forgets_the_guesses(facespace, sweeps):  # Case 57.
     def listed(name):
         with open(facespace.folder / name, newline="") as file:
             return {row["path"].split("/")[-1]: row for row in csv.DictReader(file, delimiter=";")}

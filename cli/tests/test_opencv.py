@@ -56,7 +56,7 @@ def flatten(path):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("name", ["m.yml", "m.xml", "m.yml.gz", "m.xml.gz", "flat.yml", "flat.xml"])
-def test_an_import_answers_as_opencv(facespace, tmp_path, kind, name):
+def test_an_import_answers_as_opencv(facespace, tmp_path, kind, name):  # Case 49.
     peer = KINDS[kind]()
     peer.train(pictures(1), LABELS)
     peer.write(str(tmp_path / name))
@@ -110,7 +110,7 @@ def test_threshold_numbers_and_names_come_in_and_go_back(facespace, tmp_path, ki
         ("lbph", "--method lbph --radius 2 --neighbors 5 --grid 1x2", "m.xml"),
     ],
 )
-def test_an_export_answers_alike_in_opencv(facespace, tmp_path, kind, options, name):
+def test_an_export_answers_alike_in_opencv(facespace, tmp_path, kind, options, name):  # Case 49.
     listing = save(tmp_path / "train", pictures(1), np.repeat(["Zoë", "true", "1", "007"], 4))
     facespace("train", listing, "-o", "m.fsp", "--closed-set", *options.split())
     facespace("export", "m.fsp", "-o", name)
@@ -130,7 +130,7 @@ def fisher_model(facespace, tmp_path):
 
 
 @pytest.mark.usefixtures("fisher_model")
-def test_refusals_give_the_cure_and_harm_no_file(facespace, tmp_path):
+def test_refusals_give_the_cure_and_harm_no_file(facespace, tmp_path):  # Case 49.
     (tmp_path / "m.yml").write_text("mine")
     assert re.search("cosine.*--metric euclidean", facespace.refuses("export", "m.fsp", "-o", "m.yml"))
     assert "m.yml: is not OpenCV's" in facespace.refuses("import", "m.yml", "-o", "m.fsp")

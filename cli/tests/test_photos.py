@@ -50,7 +50,7 @@ def test_each_face_gets_an_answer_with_its_box(facespace, model):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_boxes_refer_to_the_upright_picture(facespace, model, tmp_path, orientation):
+def test_boxes_refer_to_the_upright_picture(facespace, model, tmp_path, orientation):  # Case 8.
     stored = Image.open(tmp_path / "two.png")
     stored.getexif()[0x0112] = {6: 8, 8: 6}.get(orientation, orientation)
     exif = Image.Exif()

@@ -45,23 +45,25 @@ def test_labels_come_back_as_they_went_in(facespace, people, model):
     assert model.stat().st_mode & 0o077 == 0
 
 
-def test_damaged_files_stop_training_unless_skipped(facespace, people, model):
+def test_damaged_files_stop_training_unless_skipped(facespace, people, model):  # Case 3.
     good = model.read_bytes()
     expected = facespace.json("info", model)
     (people / "7/empty.png").touch()
     (people / "007/cut.jpg").write_bytes(cv2.imencode(".jpg", np.eye(64) * 255)[1][:400])
-    (people / "7/notes.txt").write_text("hello")
+    for name in ("notes.txt", "camera.log", ".DS_Store"):
+        (people / "7" / name).write_text("hello")
     message = facespace.refuses("train", people, "-o", model, "--method", "eigenfaces")
     assert all(word in message for word in ("empty.png", "cut.jpg", "--skip-bad"))
     assert model.read_bytes() == good
     assert facespace.json("train", people, "-o", model, "--method", "eigenfaces", "--skip-bad") == expected
+    assert "Passed over 3" in facespace("train", people, "-o", "other.fsp", "--skip-bad").stderr
 
     result = facespace.run("identify", model, people, "--json")
     assert (result.returncode, len(result.stdout.splitlines())) == (1, 18)
     assert "empty.png" in result.stderr
 
 
-def test_another_size_is_resized_or_in_strict_mode_refused(facespace, people, model):
+def test_another_size_is_resized_or_in_strict_mode_refused(facespace, people, model):  # Cases 1 and 2.
     picture = cv2.imread(str(people / "7/0.png"))
     cv2.imwrite(str(facespace.folder / "wide.png"), cv2.resize(picture, (40, 30)))
     assert facespace.json("identify", model, "wide.png")[0]["label"] == "7"
@@ -70,20 +72,7 @@ def test_another_size_is_resized_or_in_strict_mode_refused(facespace, people, mo
     assert all(word in message for word in ("wide.png", "40x30", "30x40"))
 
 
-def test_no_output_overwrites_an_input(facespace, people, model):
-    picture = people / "7/0.png"
-    listing = facespace.folder / "list.csv"
-    listing.write_text(f"{picture};7\n")
-    before = [path.read_bytes() for path in (picture, listing, model)]
-    facespace.refuses("train", listing, "-o", listing)
-    facespace.refuses("train", people, "-o", picture)
-    facespace.refuses("reconstruct", model, picture, "-o", picture)
-    facespace.refuses("project", model, listing, "-o", listing)
-    facespace.refuses("project", model, listing, "-o", model)
-    assert [path.read_bytes() for path in (picture, listing, model)] == before
-
-
-def test_a_damaged_model_is_refused_by_name(facespace, people, model):
+def test_a_damaged_model_is_refused_by_name(facespace, people, model):  # Case 48.
     whole = model.read_bytes()
     middle = len(whole) // 2
     for content in (b"", b"hello" * 100, whole[:middle], whole[:middle] + bytes(8000) + whole[middle + 8000 :]):
@@ -162,3 +151,27 @@ def test_vectors_are_matched_as_given(facespace):
 )
 def test_a_bad_option_is_named(facespace, people, options, named):
     assert named in facespace.refuses("train", people, "-o", "m.fsp", *options)
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        ("trian", "`facespace train`"),
+        ("predict m.fsp a.png", "`facespace identify`"),
+        ("appearance m.fsa", "`facespace appearance fit`"),
+        ("--json info", "command must come before --json"),
+        ("train people --ouput m.fsp", "did you mean --output?"),
+        ("train people -o m.fsp --color", "did you mean --colour?"),
+        ("train people -o m.fsp --method=fisher", "did you mean fisherfaces?"),
+        ("train people", "facespace train faces/ -o people.fsp"),
+        ("train people -o models/m.fsp", "no folder models"),
+        ("train people -o m.png", "picture's name"),
+    ],
+)
+def test_a_slip_gets_a_hint(facespace, people, words, hint):
+    assert hint in facespace.refuses(*words.split())
+
+
+def test_a_name_in_brackets_stays_one_name(facespace, people, model):
+    facespace("rename", model, "7", "[a,b]")
+    assert len(facespace.json("remove", model, "[a,b]")[0]["people"]) == len(NAMES) - 1

@@ -69,7 +69,7 @@ def test_eigenvalues_and_coefficients_equal_a_float64_svd(facespace, data):
 
 
 @pytest.mark.parametrize("method", ["eigenfilters", "eigenfaces", "fisherfaces", "lbph", "nearest"])
-def test_tells_a_member_from_a_stranger_from_a_wall(facespace, data, method):
+def test_tells_a_member_from_a_stranger_from_a_wall(facespace, data, method):  # Case 19.
     train(facespace, orl(data, range(1, 6), range(1, 31)), "--method", method)
     members = identify(facespace, orl(data, range(6, 11), range(1, 31)))
     strangers = identify(facespace, orl(data, range(1, 11), range(31, 41)))

@@ -88,10 +88,7 @@ void bind_detect(nb::module_& module) {
       .def_static("built_in", Detector::built_in)
       .def_static("load",
                   [](const std::filesystem::path& path) { return unlocked([&] { return Detector::load(path); }); })
-      .def_static("from_bytes",
-                  [](const nb::bytes& bytes) {
-                    return Detector::from_bytes({bytes.c_str(), bytes.size()});
-                  })
+      .def_static("from_bytes", [](const nb::bytes& bytes) { return Detector::from_bytes(view_of(bytes)); })
       .def_static("train", train)
       .def("save", [](const Detector& detector,
                       const std::filesystem::path& path) { run_unlocked([&] { detector.save(path); }); })

@@ -34,6 +34,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   // Objects that are still alive at exit are no fault of the user's, and the library prints nothing.
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
+  prepare_for_exit();
   module.attr("__version__") = std::string(version());
   module.def("thread_count", thread_count, "How many threads facespace may use.");
   module.def("set_thread_count", set_thread_count, nb::arg("threads"),

@@ -62,6 +62,49 @@ nb::dict arrays(const OpenCvRecognizer& self) {
   return result;
 }
 
+/// Its pictures if it has them, so that it can still be updated exactly, and else what a file would hold.
+nb::dict pickled_form(const OpenCvRecognizer& self) {
+  const auto& [radius, neighbors, grid] = self.lbp();
+  nb::dict state;
+  if (self.pictures().rows() == 0) {
+    state = arrays(self);
+  } else {
+    state["pictures"] = to_numpy(stack_rows(std::array<SamplesView, 1>{self.pictures()}));
+  }
+  state["kind"] = self.kind();
+  state["labels"] = std::vector(self.labels().begin(), self.labels().end());
+  state["components"] = self.asked_components();
+  state["sizes"] = std::vector{radius, neighbors, grid.width, grid.height, self.picture_size().width};
+  return state;
+}
+
+OpenCvRecognizer unpickled(const nb::dict& state) {
+  const auto sizes = nb::cast<std::vector<std::size_t>>(state["sizes"]);
+  const auto array = [&](const char* name) { return borrow_rows(nb::cast<Array>(state[name])); };
+  OpenCvModel file{.kind = nb::cast<OpenCvKind>(state["kind"]),
+                   .labels = nb::cast<std::vector<std::int32_t>>(state["labels"]),
+                   .lbp = {sizes.at(0), sizes.at(1), {sizes.at(2), sizes.at(3)}}};
+  if (state.contains("pictures")) {
+    std::vector<SamplesView> pictures;
+    array("pictures").visit([&](auto rows) {
+      for (std::size_t i = 0; i < rows.rows(); ++i)
+        pictures.emplace_back(MatrixView(rows.row(i).data(), rows.cols() / sizes.at(4), sizes.at(4)));
+    });
+    const auto components = nb::cast<std::optional<std::size_t>>(state["components"]);
+    return OpenCvRecognizer(file.kind, components, file.lbp).with(pictures, file.labels);
+  }
+  if (file.kind == OpenCvKind::lbph) {
+    file.histograms = array("histograms").to<float>();
+  } else {
+    file.mean = nb::cast<std::vector<double>>(state["mean"].attr("tolist")());
+    file.eigenvalues = nb::cast<std::vector<double>>(state["eigenvalues"].attr("tolist")());
+    file.axes = array("axes").to<double>();
+    file.projections = array("projections").to<double>();
+  }
+  file.validate();
+  return {file.kind, file};
+}
+
 }  // namespace
 
 void bind_opencv(nb::module_& module) {
@@ -84,6 +127,9 @@ void bind_opencv(nb::module_& module) {
       .def("distances", distances)
       .def("nearest", nearest)
       .def("arrays", arrays)
+      .def("__getstate__", pickled_form)
+      .def("__setstate__",
+           [](OpenCvRecognizer& self, const nb::dict& state) { new (&self) OpenCvRecognizer(unpickled(state)); })
       .def("components", &OpenCvRecognizer::components)
       .def("lacks_variation", &OpenCvRecognizer::lacks_variation)
       .def("labels",

@@ -62,7 +62,7 @@ void bind_making(Class& model) {
   model.def_static("load", [](const Path& path) { return unlocked([&] { return Recognizer::load(path); }); })
       .def_static("from_bytes",
                   [](const nb::bytes& bytes) {
-                    const std::string_view view(bytes.c_str(), bytes.size());
+                    const std::string_view view = view_of(bytes);
                     return unlocked([&] { return Recognizer::from_bytes(view); });
                   })
       .def("save", [](const Recognizer& self, const Path& path) { run_unlocked([&] { self.save(path); }); })

@@ -2,6 +2,7 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/vector.h>
 
+#include "facespace/dataset/output_guard.hpp"
 #include "facespace/recognize/synthetic_gallery.hpp"
 #include "support.hpp"
 
@@ -61,6 +62,13 @@ nb::object render_surface(const Surface& surface, const nb::dict& texts) {
   return to_numpy(unlocked([&] { return render_views(surface, {&view, 1}).front(); }));
 }
 
+void write_files(const Surface& surface, const std::filesystem::path& folder, const Input& made_from) {
+  OutputGuard guard;
+  guard.protect(made_from.collection.entries);
+  for (const std::filesystem::path& file : surface_files(folder)) guard.check(file);
+  write_surface_files(surface, folder);
+}
+
 Recognizer train_on_views(const Input& input, const nb::dict& texts, const nb::dict& view_texts) {
   const auto options = parse_options<TrainOptions>(texts);
   const auto views = parse_options<SyntheticOptions>(view_texts);
@@ -76,14 +84,22 @@ void bind_shape(nb::module_& module) {
       .def("normals", [](const Surface& surface) { return map_array(surface, surface.normals); })
       .def("albedo", [](const Surface& surface) { return map_array(surface, surface.albedo); })
       .def("render", render_surface)
+      .def("__getstate__", [](const Surface& self) { return to_bytes(surface_to_bytes(self)); })
+      .def("__setstate__",
+           [](Surface& self, const nb::bytes& state) { new (&self) Surface(surface_from_bytes(view_of(state))); })
       .def("save", save_surface)
       .def("write_mesh", write_mesh)
-      .def("write_files", write_surface_files);
+      .def("write_files", write_files);
   nb::class_<MorphableModel>(module, "MorphableModel")
       .def_static("train", train_morphable)
       .def_static("build", build_morphable)
       .def_static("load", MorphableModel::load)
       .def("save", &MorphableModel::save)
+      .def("__getstate__", [](const MorphableModel& self) { return to_bytes(self.to_bytes()); })
+      .def("__setstate__",
+           [](MorphableModel& self, const nb::bytes& state) {
+             new (&self) MorphableModel(MorphableModel::from_bytes(view_of(state)));
+           })
       .def("mean_face", &MorphableModel::mean_face)
       .def("fit", fit_morphable);
   module.def("recover_surface", recover);

@@ -1,59 +1,10 @@
 #include "support.hpp"
 
 #include <nanobind/stl/optional.h>
-#include <unistd.h>
 
 #include <array>
-#include <exception>
-
-#include "facespace/base/progress.hpp"
 
 namespace facespace::python {
-namespace {
-
-/// Lets go of the GIL for as long as it lives.
-class Unlock {
- public:
-  Unlock() : thread_(PyEval_SaveThread()) {}
-  ~Unlock() { lock(); }
-  Unlock(const Unlock&) = delete;
-  Unlock& operator=(const Unlock&) = delete;
-
-  /// Calls `function` with the GIL, and returns what it throws.
-  std::exception_ptr locked(const std::function<void()>& function) {
-    lock();
-    std::exception_ptr thrown;
-    try {
-      function();
-    } catch (const std::exception&) {
-      thrown = std::current_exception();
-    }
-    thread_ = PyEval_SaveThread();
-    return thrown;
-  }
-
- private:
-  void lock() {
-    try {
-      PyEval_RestoreThread(thread_);
-    } catch (...) {
-      // An interpreter that is closing unwinds daemon threads here, which would abort the process.
-      for (;;) pause();
-    }
-  }
-
-  PyThreadState* thread_;
-};
-
-void report(const Progress& progress) {
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  // A listener may call the library, and the outer observer must not then ask for the GIL again.
-  const Observer quiet([](const Progress& /*progress*/) { return true; });
-  nb::module_::import_("facespace._progress")
-      .attr("report")(std::string(progress.stage), progress.done, progress.total);
-}
-
-}  // namespace
 
 Samples borrow_rows(const Array& array) {
   const std::size_t rows = array.ndim() == 0 ? 1 : array.shape(0);
@@ -101,21 +52,6 @@ nb::list answer_rows(std::span<const Answer> answers) {
                                answer.face ? nb::object(to_tuple(answer.face->box)) : nb::none()));
   }
   return rows;
-}
-
-void run_unlocked(const std::function<void()>& work) {
-  std::exception_ptr interruption;
-  try {
-    Unlock unlock;
-    const Observer observer([&](const Progress& progress) {
-      interruption = unlock.locked([&] { report(progress); });
-      return !interruption;
-    });
-    work();
-  } catch (const std::exception&) {
-    if (!interruption) throw;
-  }
-  if (interruption) std::rethrow_exception(interruption);
 }
 
 nb::list describe_options(std::span<const Option> options) {

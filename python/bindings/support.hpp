@@ -3,7 +3,6 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -12,6 +11,7 @@
 #include "facespace/base/options.hpp"
 #include "facespace/dataset/collection.hpp"
 #include "facespace/recognize/answer.hpp"
+#include "unlock.hpp"
 
 /// In place of nanobind's own, so that file names which are not UTF-8 pass both ways, as with os.fsdecode.
 template <>
@@ -68,6 +68,7 @@ inline nb::tuple to_tuple(const Face& face) {
 using BoxNumbers = std::array<std::size_t, 4>;
 inline Box box_of(const BoxNumbers& box) { return {box[0], box[1], box[2], box[3]}; }
 
+inline std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
 inline nb::bytes to_bytes(const std::string& bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 
 /// A tuple for each answer.
@@ -78,16 +79,6 @@ struct Input {
   Collection collection;
   std::vector<Array> arrays;
 };
-
-/// Calls `work` without the GIL. It reports progress, and stops with the exception of a signal's handler.
-void run_unlocked(const std::function<void()>& work);
-
-template <class Work>
-auto unlocked(Work work) {
-  std::optional<decltype(work())> result;
-  run_unlocked([&] { result.emplace(work()); });
-  return std::move(*result);
-}
 
 /// Options from their names and texts. Throws OptionError.
 template <class Options>

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._errors import DataError
-from ._input import Images, Path, Picture
-from ._landmarks import Marked, gather_marked, in_order, one_picture, points_of
+from ._input import Images, Path, Picture, checked_output, in_order
+from ._landmarks import Marked, gather_marked, one_picture, points_of
 from ._options import takes, texts_of
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ class AppearanceModel:
                 raise DataError(error)
             fits.append(Fit(*fields))
         if report is not None:
-            self._core.report(report, found, results)
+            self._core.report(checked_output(report), found, results)
         return fits[0] if single else fits
 
     def shape_free(self, picture: Picture, landmarks: ArrayLike, *, bgr: bool = False) -> NDArray[np.uint8]:
@@ -136,7 +136,7 @@ class AppearanceModel:
 
     def report(self, path: Path) -> None:
         """Write an HTML page with sliders for the modes of shape and texture."""
-        self._core.report(path, _core.Input(), [])
+        self._core.report(checked_output(path), _core.Input(), [])
 
     @property
     def shape(self) -> Modes:

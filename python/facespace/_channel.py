@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from . import _core
 from ._errors import relay_notes
-from ._input import Images, Labels, Path, Picture, gather_each, gather_labelled
+from ._input import Images, Labels, Path, Picture, checked_output, gather_each, gather_labelled
 from ._labels import Label, label_of
 from ._options import LabelOptions, takes, texts_of
 from ._recognizer import Recognizer, holding
@@ -66,7 +66,7 @@ class Labelling:
 
     def save_report(self, path: Path) -> None:
         """Write a self-contained .html page. It holds faces, so only its owner may read it."""
-        self._found.write_report(path)
+        self._found.write_report(checked_output(path))
 
     def __repr__(self) -> str:
         return self._found.summary()

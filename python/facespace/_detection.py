@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._errors import DataError
-from ._input import Images, Layout, Path, Picture, gather, gather_each
+from ._input import ANY_PICTURE, Images, Path, Picture, gather, gather_each
 from ._options import checked_count, takes, texts_of
 
 if TYPE_CHECKING:
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from ._recognizer import Recognizer
 
 Point = tuple[float, float]
-_ANY_PICTURE: Layout = (0, ())
 
 
 class DetectOptions(TypedDict, total=False):
@@ -117,10 +116,10 @@ class Detector:
         `images` are patches that the object fills, unless `boxes` has the (x, y, width, height) of every
         object in each. `backgrounds` are pictures without the object.
         """
-        found, single = gather(images, bgr, _ANY_PICTURE)
+        found, single = gather(images, bgr, ANY_PICTURE)
         each: Any = [boxes] if single and np.ndim(np.array(boxes, object)) < 3 else boxes
         lists = [] if boxes is None else _box_lists(each, len(found))
-        others = gather(backgrounds, bgr, _ANY_PICTURE)[0]
+        others = gather(backgrounds, bgr, ANY_PICTURE)[0]
         detector = cls.__new__(cls)
         detector._core = _core.Detector.train(found, lists, others, texts_of(options))
         return detector
@@ -128,7 +127,7 @@ class Detector:
     @takes(_core.detect_options())
     def detect(self, images: Images, *, bgr: bool = False, **options: Unpack[DetectOptions]) -> Any:
         """A list of `Face`, best first; a list of those for a collection. Set `bgr` for OpenCV's colours."""
-        found, single = gather(images, bgr, _ANY_PICTURE)
+        found, single = gather(images, bgr, ANY_PICTURE)
         results = []
         for faces, error in self._core.detect(found, texts_of(options)):
             if error:
@@ -155,7 +154,7 @@ def detect(images: Images, *, bgr: bool = False, **options: Unpack[DetectOptions
 
 def search_face_space(model: Recognizer, picture: Picture, *, top: int | None = None) -> FaceSpaceSearch:
     """Each window's distance from an eigenfaces model's face space, and the `top` (5) nearest windows."""
-    found = gather_each([picture], model.bgr, _ANY_PICTURE)
+    found = gather_each([picture], model.bgr, ANY_PICTURE)
     count = None if top is None else checked_count("top", top)
     distances, faces = _core.search_face_space(model._trained().model, found, count)
     return FaceSpaceSearch(distances, [Face(*face) for face in faces])
@@ -164,10 +163,10 @@ def search_face_space(model: Recognizer, picture: Picture, *, top: int | None = 
 @takes(_core.blob_options())
 def find_blobs(picture: Picture, *, bgr: bool = False, **options: Unpack[BlobOptions]) -> list[Blob]:
     """The extrema of the Difference-of-Gaussians scale space, strongest first."""
-    found = gather_each([picture], bgr, _ANY_PICTURE)
+    found = gather_each([picture], bgr, ANY_PICTURE)
     return [Blob(*blob) for blob in _core.find_blobs(found, texts_of(options))]
 
 
 def scale_space(picture: Picture, *, bgr: bool = False) -> list[Octave]:
     """The Difference-of-Gaussians scale space: five differences to an octave, a third of an octave apart."""
-    return [Octave(*octave) for octave in _core.scale_space(gather_each([picture], bgr, _ANY_PICTURE))]
+    return [Octave(*octave) for octave in _core.scale_space(gather_each([picture], bgr, ANY_PICTURE))]

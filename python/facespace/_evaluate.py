@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import _core
 from ._errors import OptionError, relay_notes
-from ._input import Images, Labels, Path, gather_labelled
+from ._input import Images, Labels, Path, checked_output, gather_labelled
 from ._labels import Label, label_of
 from ._options import EvaluateOptions, takes, texts_of
 
@@ -62,7 +62,7 @@ class Evaluation:
 
     def save_report(self, path: Path) -> None:
         """Write a self-contained .html page. It holds faces, so only its owner may read it."""
-        self._found.write_report(path)
+        self._found.write_report(checked_output(path))
 
     def to_csv(self) -> str:
         """A row for each test image of each result."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _labels, _options
-from ._errors import DataError
+from ._errors import DataError, FileError
 
 Path = str | os.PathLike[str]
 Picture = Path | ArrayLike
@@ -19,11 +19,21 @@ Labels = _labels.Label | Iterable[_labels.Label] | ArrayLike | os.PathLike[str]
 # The values in a model's sample, and its shape as a picture: empty if it has any shape, and None for vectors.
 Layout = tuple[int, tuple[int, ...] | None]
 
+ANY_PICTURE: Layout = (0, ())
+
 _NAME = "images"
 _MOST_CHANNELS = 4
 _BYTES = np.dtype(np.uint8)
 _BYTE_RANGE = _core.Range.byte
 _PLAIN_MODES = {"1", "L", "LA", "RGB", "RGBA", "F"}
+
+
+def checked_output(path: Path) -> Path:
+    """For a format that goes by the extension. Only through a link could it land on a picture or a model."""
+    target = os.path.realpath(path)
+    if os.path.isfile(target) and os.path.splitext(target)[1] != os.path.splitext(path)[1]:
+        raise FileError(f"{path}: leads to {target}, which would be overwritten; choose another output")
+    return path
 
 
 def numbers_of(values: object, source: str) -> tuple[NDArray[Any], _core.Range]:
@@ -42,6 +52,11 @@ def numbers_of(values: object, source: str) -> tuple[NDArray[Any], _core.Range]:
     white = _core.Range.automatic if kind == "f" else ranges.get(f"{kind}{size}", _BYTE_RANGE)
     dtype = np.uint8 if size == 1 and kind != "i" else np.float32 if np.can_cast(array.dtype, "f4") else float
     return np.require(array, dtype, ["C", "A"]), white
+
+
+def in_order(picture: NDArray[Any], bgr: bool) -> NDArray[Any]:
+    """The library's RGB in the caller's order of colours."""
+    return np.ascontiguousarray(picture[..., ::-1]) if bgr and picture.ndim == 3 else picture
 
 
 def _is_path(value: object) -> bool:

@@ -7,9 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._errors import DataError
-from ._input import Images, Layout, Path, gather
-
-ANY_PICTURE: Layout = (0, ())
+from ._input import ANY_PICTURE, Images, Path, checked_output, gather
 
 
 class Marked(NamedTuple):
@@ -49,11 +47,6 @@ def one_picture(picture: Images | Marked, bgr: bool) -> _core.Input:
     return found
 
 
-def in_order(picture: NDArray[np.uint8], bgr: bool) -> NDArray[np.uint8]:
-    """The library's RGB in the caller's order of colours."""
-    return np.ascontiguousarray(picture[..., ::-1]) if bgr and picture.ndim == 3 else picture
-
-
 def read_landmarks(path: Path, size: tuple[int, int] | None = None) -> NDArray[np.float64]:
     """The points in a .pts, .asf, .tem, .csv or .eye file. An .asf needs the picture's (width, height)."""
     return _core.read_landmarks(path, size or (0, 0))
@@ -61,4 +54,4 @@ def read_landmarks(path: Path, size: tuple[int, int] | None = None) -> NDArray[n
 
 def write_landmarks(path: Path, landmarks: ArrayLike, size: tuple[int, int] | None = None) -> None:
     """Write the format that the extension names. An .asf needs the picture's (width, height)."""
-    _core.write_landmarks(path, points_of(landmarks, str(path)), size or (0, 0))
+    _core.write_landmarks(checked_output(path), points_of(landmarks, str(path)), size or (0, 0))

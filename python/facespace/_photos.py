@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._detection import _ANY_PICTURE, Face
+from ._detection import Face
 from ._errors import DataError
-from ._input import Images, Picture, gather, gather_each
+from ._input import ANY_PICTURE, Images, Picture, gather, gather_each, in_order
 from ._options import AlignOptions, takes, texts_of
 from ._results import Answer
 
@@ -33,10 +33,6 @@ class AlignedFace:
     """Its box, eyes and mouth in the photo."""
 
 
-def _ordered(picture: NDArray[Any], bgr: bool) -> NDArray[Any]:
-    return picture[..., ::-1].copy() if bgr and picture.ndim == 3 else picture
-
-
 @takes(_core.align_options())
 def align(
     images: Images, landmarks: ArrayLike | None = None, *, bgr: bool = False, **options: Unpack[AlignOptions]
@@ -46,12 +42,12 @@ def align(
     `landmarks` has rows of (x, y) for one picture, such as its two eyes. Without them a landmark file beside
     the picture is used, or else the faces are found. With `bgr`, colour has blue first, going in and out.
     """
-    found, _ = gather(images, bgr, _ANY_PICTURE)
+    found, _ = gather(images, bgr, ANY_PICTURE)
     points = np.empty((0, 2)) if landmarks is None else np.asarray(landmarks, float)
     if landmarks is not None and (points.shape[1:] != (2,) or len(points) == 0 or len(found) != 1):
         raise DataError(f"landmarks: has the shape {points.shape}; give rows of x and y for a single picture")
     return [
-        AlignedFace(source, label if len(faces) == 1 else None, _ordered(crop, bgr), Face(*face))
+        AlignedFace(source, label if len(faces) == 1 else None, in_order(crop, bgr), Face(*face))
         for source, label, faces in _core.align(found, points.tolist(), texts_of(options))
         for crop, face in faces
     ]
@@ -60,7 +56,7 @@ def align(
 def annotate(picture: Picture, answers: Iterable[Answer], *, bgr: bool = False) -> NDArray[np.uint8]:
     """A colour copy of `picture` with the box and the name of each answer from `identify_faces`."""
     drawn = [(answer.verdict, str(answer.label), answer.box) for answer in answers]
-    return _ordered(_core.annotate(gather_each([picture], bgr, _ANY_PICTURE), drawn), bgr)
+    return in_order(_core.annotate(gather_each([picture], bgr, ANY_PICTURE), drawn), bgr)
 
 
 def read_frames(stream: IO[bytes], *, colour: bool = False, bgr: bool = False) -> Iterator[NDArray[Any]]:
@@ -70,4 +66,4 @@ def read_frames(stream: IO[bytes], *, colour: bool = False, bgr: bool = False) -
     """
     reader = _core.FrameReader(stream.fileno(), "frames", colour)
     while (frame := reader.next()) is not None:
-        yield _ordered(frame, bgr)
+        yield in_order(frame, bgr)

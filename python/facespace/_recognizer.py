@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._editable import Editable
 from ._errors import DataError, NotFittedError, OptionError, in_python_terms
-from ._input import Images, Labels, Path, Picture, gather, gather_each, gather_labelled
+from ._input import Images, Labels, Path, Picture, checked_output, gather, gather_each, gather_labelled
 from ._labels import Label
 from ._labels import texts_of as label_texts
 from ._options import (
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
 
-class Recognizer(Parameters):
+class Recognizer(Parameters, Editable):
     """Learns who is who from labelled pictures.
 
     Wherever it takes images, give a folder, a picture file, a list file, a .npy file, a PIL image, an array
@@ -50,9 +50,9 @@ class Recognizer(Parameters):
     @takes(_core.train_options())
     def __init__(self, method: Method | None = None, *, bgr: bool = False, **options: Unpack[TrainOptions]):
         """Set `bgr` if colour arrays have blue first, as OpenCV's do. A size is (width, height)."""
-        super().__init__(method=method, bgr=bgr, **options)
+        Parameters.__init__(self, method=method, bgr=bgr, **options)
+        Editable.__init__(self)
         self._current: Trained | None = None
-        self._editing = threading.Lock()
 
     def fit(
         self,
@@ -180,7 +180,8 @@ class Recognizer(Parameters):
     @takes(_core.export_options())
     def export(self, path: Path, **options: Unpack[ExportOptions]) -> list[str]:
         """Write the model for OpenCV (.yml or .xml, also with .gz) or NumPy (.npz), and return advice."""
-        return [in_python_terms(note) for note in self._trained().model.export_file(path, texts_of(options))]
+        notes = self._trained().model.export_file(checked_output(path), texts_of(options))
+        return [in_python_terms(note) for note in notes]
 
     def info(self) -> Info:
         """Who is enrolled, the eigenvalues and the threshold."""
@@ -249,12 +250,6 @@ class Recognizer(Parameters):
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._current is not None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_editing"}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _editing=threading.Lock())
 
     def _repr_html_(self) -> str | None:
         from ._notebook import model_html

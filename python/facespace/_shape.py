@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,14 +12,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._errors import DataError, FacespaceWarning
-from ._input import Images, Labels, Layout, Path, Picture, gather, gather_each, gather_labelled
+from ._errors import DataError, relay_notes
+from ._input import ANY_PICTURE, Images, Labels, Path, Picture, checked_output, gather, gather_each, gather_labelled
 from ._options import Size, takes, texts_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
-
-_ANY_PICTURE: Layout = (0, ())
 
 
 class StereoOptions(TypedDict, total=False):
@@ -64,9 +61,13 @@ class Lamp(NamedTuple):
 class Surface:
     """A face in relief, pixel for pixel as the camera saw it. x runs right, y up and z toward the camera."""
 
-    def __init__(self, source: Path | _core.Surface):
+    def __init__(self, source: Path | _core.Surface, _made_from: _core.Input | None = None):
         """Read the surface.fss that `save` or `facespace shape` wrote."""
         self._core = source if isinstance(source, _core.Surface) else _core.Surface.load(source)
+        self._made_from = _made_from or _core.Input()
+
+    def __reduce__(self) -> tuple[type[Surface], tuple[_core.Surface]]:
+        return Surface, (self._core,)
 
     @cached_property
     def depth(self) -> NDArray[np.float32]:
@@ -94,11 +95,11 @@ class Surface:
 
     def write_mesh(self, path: Path) -> None:
         """Write a mesh with vertex colours, as PLY or OBJ by the extension."""
-        self._core.write_mesh(path)
+        self._core.write_mesh(checked_output(path))
 
     def write_files(self, folder: Path) -> None:
         """Write the pictures, meshes and surface that `facespace shape` does."""
-        self._core.write_files(folder)
+        self._core.write_files(folder, self._made_from)
 
 
 @dataclass(slots=True)
@@ -129,11 +130,6 @@ class SurfaceFit:
     misfit: float
 
 
-def _warn_of(notes: Iterable[str]) -> None:
-    for note in notes:
-        warnings.warn(note, FacespaceWarning, stacklevel=3)
-
-
 def _lamps_of(lights: ArrayLike) -> list[Lamp]:
     rows = np.asarray(lights, float)
     if rows.shape[1:] not in ((2,), (3,)) or not rows.size:
@@ -150,14 +146,14 @@ def recover_shape(
     **options: Unpack[StereoOptions],
 ) -> Recovery:
     """Photometric stereo on pictures of one still face. `lights` may also be a `Lamp` for each."""
-    found = gather(images, bgr, _ANY_PICTURE)[0]
+    found = gather(images, bgr, ANY_PICTURE)[0]
     if lights is None or isinstance(lights, (str, os.PathLike)):
         given, texts = [], texts_of({**options, "lights": lights})
     else:
         given, texts = _lamps_of(lights), texts_of(options)
     surface, lamps, misfit, notes = _core.recover_surface(found, given, texts)
-    _warn_of(notes)
-    return Recovery(Surface(surface), [Lamp(*lamp) for lamp in lamps], misfit)
+    relay_notes(notes)
+    return Recovery(Surface(surface, found), [Lamp(*lamp) for lamp in lamps], misfit)
 
 
 class MorphableModel:
@@ -181,9 +177,9 @@ class MorphableModel:
         """From two or more people, each under three or more lights, and all cropped alike."""
         stereo = texts_of(options)
         own = {name: stereo.pop(name) for name in MorphableOptions.__annotations__ if name in stereo}
-        found = gather_labelled(images, labels, label_from, bgr, _ANY_PICTURE)
+        found = gather_labelled(images, labels, label_from, bgr, ANY_PICTURE)
         model, notes = _core.MorphableModel.train(found, stereo, own)
-        _warn_of(notes)
+        relay_notes(notes)
         return cls(model)
 
     @classmethod
@@ -200,9 +196,9 @@ class MorphableModel:
     @takes(_core.surface_fit_options())
     def fit(self, picture: Picture, *, bgr: bool = False, **options: Unpack[SurfaceFitOptions]) -> SurfaceFit:
         """Solve for shape, albedo, light and pose in a picture that the face about fills."""
-        found = gather_each([picture], bgr, _ANY_PICTURE)
+        found = gather_each([picture], bgr, ANY_PICTURE)
         surface, pose, lamp, ambient, shape, albedo, misfit = self._core.fit(found, texts_of(options))
-        return SurfaceFit(Surface(surface), pose, Lamp(*lamp), ambient, shape, albedo, misfit)
+        return SurfaceFit(Surface(surface, found), pose, Lamp(*lamp), ambient, shape, albedo, misfit)
 
     def save(self, path: Path) -> None:
         """Write the model for `MorphableModel(path)`, `Recognizer.fit` and the command line."""

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._appearance import AppearanceModel
-from ._input import Images, Path, Picture, gather_labelled
-from ._landmarks import ANY_PICTURE, Marked, gather_marked, in_order, one_picture
+from ._input import ANY_PICTURE, Images, Path, Picture, gather_labelled, in_order
+from ._landmarks import Marked, gather_marked, one_picture
 from ._options import takes, texts_of
 from ._recognizer import Recognizer
 

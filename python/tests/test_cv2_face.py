@@ -1,5 +1,7 @@
 """facespace.opencv beside the real cv2.face."""
 
+import pickle
+
 import cv2
 import numpy as np
 import pytest
@@ -107,7 +109,7 @@ def test_collector_uses_its_own_threshold_as_opencvs_does(faces):
     assert_allclose(*results, rtol=1e-4)
 
 
-def test_a_match_lies_strictly_below_the_threshold_and_a_rejection_keeps_its_distance(faces):
+def test_a_match_lies_strictly_below_the_threshold_and_a_rejection_keeps_its_distance(faces):  # Case 21.
     model = trained(opencv, "LBPH", [faces.train[0], faces.train[0]], [8, 7])
     label, distance = model.predict(faces.test[0])
     assert label == 8
@@ -199,3 +201,17 @@ def test_an_imported_recognizer_takes_arrays_and_exports_again(faces, tmp_path, 
     again = getattr(cv2.face, f"{kind}FaceRecognizer_create")()
     again.read(str(tmp_path / "out.xml"))
     assert_same_answers(again, theirs, faces.test[:8])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("from_file", [False, True])
+def test_a_pickled_recogniser_answers_and_updates_alike(faces, tmp_path, kind, from_file):  # Case 51.
+    model = trained(opencv, kind, faces.train[:24], faces.labels[:24])
+    if from_file:
+        model.write(tmp_path / "m.yml")
+        model.read(tmp_path / "m.yml")
+    other = pickle.loads(pickle.dumps(model))
+    assert_same_answers(other, model, faces.test)
+    for each in (model, other):
+        each.update(faces.train[24:], faces.labels[24:])
+    assert_same_answers(other, model, faces.test)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import datasets, decomposition, discriminant_analysis
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -53,7 +54,7 @@ def test_unshrunk_lda_equals_that_of_scikit_learn(wine, classes):
     assert_allclose(ours.decision_function(x), (x @ ours.coef_.T + ours.intercept_).squeeze(), atol=1e-8)
 
 
-def test_grid_search_over_a_pipeline_finds_the_better_size():
+def test_grid_search_over_a_pipeline_finds_the_better_size():  # Case 55.
     x, y = datasets.load_digits(return_X_y=True)
     pipeline = make_pipeline(facespace.PCA(), facespace.LDA())
     search = GridSearchCV(pipeline, {"pca__n_components": [2, 30], "lda__shrinkage": [0, 0.1]}, cv=3).fit(x, y)
@@ -77,3 +78,43 @@ def test_grid_search_over_a_pipeline_finds_the_better_size():
 def test_bad_options_are_refused(wine, estimator):
     with pytest.raises(facespace.OptionError):
         estimator.fit(*wine)
+
+
+@pytest.mark.filterwarnings("ignore::facespace.FacespaceWarning")
+def test_whitening_drops_null_axes():  # Case 40.
+    random = np.random.default_rng(3)
+    x = random.normal(size=(50, 3)) @ random.normal(size=(3, 20))
+    pca = facespace.PCA(10, whiten=True).fit(x)
+    assert_allclose(pca.transform(x).var(axis=0, ddof=1), np.ones(3))
+    assert np.abs(pca.transform(random.normal(size=(50, 20)))).max() < 10
+
+
+@pytest.mark.parametrize("shape", [(700, 900), (900, 700)])
+def test_signs_follow_one_rule_under_any_solver_order_or_batching(shape):  # Cases 41 and 43.
+    x = np.random.default_rng(4).normal(size=shape) * 0.99 ** np.arange(shape[1])
+    # A few axes come from Lanczos, and all of them from the dense solver.
+    few, full = facespace.PCA(4).fit(x), facespace.PCA().fit(x)
+    batched = facespace.PCA(4).partial_fit(x[:300]).partial_fit(x[300:])
+    for other in (full, batched, facespace.PCA(4).fit(x[::-1])):
+        assert_allclose(other.components_[:4], few.components_, atol=1e-6)
+    assert (full.components_.max(axis=1) > -full.components_.min(axis=1)).all()
+    assert_array_equal(facespace.PCA(4).fit_transform(x), few.transform(x))
+    assert_allclose(few.explained_variance_ratio_, few.explained_variance_ / x.var(axis=0, ddof=1).sum())
+    assert full.explained_variance_ratio_.sum() <= 1 + 1e-12
+
+
+@pytest.mark.parametrize("call", [facespace.PCA().transform, facespace.LDA().predict])
+def test_use_before_fitting_says_so(wine, call):  # Case 55.
+    with pytest.raises(NotFittedError, match="not fitted"):
+        call(wine[0])
+
+
+@pytest.mark.parametrize("model", ["facespace.LDA()", "facespace.Recognizer('fisherfaces')"])
+def test_discriminants_of_large_pictures_need_no_square_matrix(run_python, model):  # Case 45.
+    run_python(f"""
+import re, numpy as np, facespace
+x = np.random.default_rng(0).integers(0, 256, (2000, 49152), np.uint8)
+{model}.fit(x, np.arange(2000) % 20)
+peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
+assert peak < 3 * 4 * x.size, peak
+""")

@@ -36,6 +36,7 @@ def unaligned(images):
 FORMS = {
     "crop": padded,
     "fortran": np.asfortranarray,
+    "transpose": lambda images: images.T.copy().T,
     "negative stride": lambda images: images[:, ::-1].copy()[:, ::-1],
     "read-only": read_only,
     "unaligned": unaligned,
@@ -55,7 +56,7 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
-def test_any_form_gives_the_same_model_and_answers(faces, model, form):
+def test_any_form_gives_the_same_model_and_answers(faces, model, form):  # Cases 5, 6 and 7.
     expected = model.project(faces.test)
     assert_array_equal(eigenfaces().fit(form(faces.train), faces.labels).project(faces.test), expected)
     assert_array_equal(model.project(form(faces.test)), expected)
@@ -104,7 +105,7 @@ assert (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024 < im
 """)
 
 
-def test_bgr_applies_to_arrays_but_not_to_pil_images(faces):
+def test_bgr_applies_to_arrays_but_not_to_pil_images(faces):  # Case 6.
     rgb = np.dstack([faces.train[0], faces.train[4], faces.train[8]])
     expected = eigenfaces().fit(faces.train, faces.labels).project(rgb)
     model = eigenfaces(bgr=True).fit(faces.train, faces.labels)
@@ -131,7 +132,7 @@ def test_a_pil_image_is_turned_upright(faces, model, tmp_path):
     ],
     ids=["text", "int64", "huge", "real", "boolean"],
 )
-def test_labels_come_back_as_they_went_in(faces, tmp_path, people):
+def test_labels_come_back_as_they_went_in(faces, tmp_path, people):  # Cases 14 and 15.
     images = faces.by_person[: len(people), 0]
     eigenfaces().fit(images, people).save(tmp_path / "m.fsp")
     model = facespace.load(tmp_path / "m.fsp")
@@ -140,7 +141,7 @@ def test_labels_come_back_as_they_went_in(faces, tmp_path, people):
 
 
 @pytest.mark.parametrize("form", [list, tuple, pd.Series, np.uint8, np.int64, np.vstack])
-def test_labels_may_be_any_sequence(faces, form):
+def test_labels_may_be_any_sequence(faces, form):  # Case 16.
     assert_array_equal(eigenfaces().fit(faces.train, form(faces.labels)).predict(faces.test), faces.truth)
 
 
@@ -177,7 +178,7 @@ def test_a_name_that_is_not_utf8_survives(folder, tmp_path):
         (np.zeros(7), "7 values"),
     ],
 )
-def test_bad_pictures_are_refused(model, images, message):
+def test_bad_pictures_are_refused(model, images, message):  # Cases 4 and 11.
     for call in (model.predict, model.identify, lambda images: model.add(images, 99)):
         with pytest.raises(facespace.DataError, match=message):
             call(images)
@@ -194,7 +195,7 @@ def test_bad_pictures_are_refused(model, images, message):
         (None, "no label"),
     ],
 )
-def test_bad_labels_are_refused(faces, labels, message):
+def test_bad_labels_are_refused(faces, labels, message):  # Case 16.
     with pytest.raises(facespace.DataError, match=message):
         eigenfaces().fit(faces.train[:3], labels)
 

@@ -21,12 +21,12 @@ def model(faces):
     return facespace.Recognizer("eigenfaces", closed_set=True).fit(faces.train, faces.labels)
 
 
-def test_threads_get_the_serial_answers(faces, model):
+def test_threads_get_the_serial_answers(faces, model):  # Case 52.
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(model.identify, list(faces.test) * 8)) == [model.identify(one) for one in faces.test] * 8
 
 
-def test_no_concurrent_edit_is_lost_and_readers_stay_right(faces, model):
+def test_no_concurrent_edit_is_lost_and_readers_stay_right(faces, model):  # Case 52.
     with ThreadPoolExecutor(8) as pool:
         edits = [pool.submit(model.add, faces.test[i], 100 + i) for i in range(8)]
         assert set(pool.map(model.predict, [faces.test[-1]] * 200)) == {11}
@@ -34,12 +34,12 @@ def test_no_concurrent_edit_is_lost_and_readers_stay_right(faces, model):
     assert model.predict(faces.test[:8]).tolist() == list(range(100, 108))
 
 
-def test_a_spawned_worker_gets_a_working_model(faces, model):
+def test_a_spawned_worker_gets_a_working_model(faces, model):  # Case 51.
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(model.add, (faces.test[0], 100)).predict(faces.test[0]) == 100
 
 
-def test_ctrl_c_from_another_thread_stops_a_fit(run_python):
+def test_ctrl_c_from_another_thread_stops_a_fit(run_python):  # Cases 52 and 53.
     # The other thread runs only if the fit lets go of the GIL.
     run_python(
         SLOW
@@ -73,7 +73,7 @@ else:
     )
 
 
-def test_a_forked_child_trains_and_predicts(run_python):
+def test_a_forked_child_trains_and_predicts(run_python):  # Case 53.
     run_python(
         SLOW
         + """
@@ -88,20 +88,28 @@ for _ in range(5):
     )
 
 
-def test_a_daemon_thread_in_a_call_does_not_spoil_the_exit(run_python):
+@pytest.mark.parametrize("call", ["model.predict(images[0])", "facespace.Recognizer().fit(images, labels)"])
+def test_a_daemon_thread_in_a_call_does_not_spoil_the_exit(run_python, call):
+    # The last exit handler sleeps, as a busy machine might, after the static objects would have been destroyed.
     run_python(
-        SLOW
-        + """
-def predict_for_ever():
+        """
+import ctypes
+libc = ctypes.CDLL(None)
+libc["__cxa_atexit"](libc.usleep, ctypes.c_void_p(300_000), None)
+"""
+        + SLOW
+        + f"""
+def work_for_ever():
     while True:
-        model.predict(images[0])
-threading.Thread(target=predict_for_ever, daemon=True).start()
+        {call}
+for _ in range(3):
+    threading.Thread(target=work_for_ever, daemon=True).start()
 time.sleep(0.05)
 """
     )
 
 
-def test_one_thread_means_one_and_nothing_is_printed_or_imported(run_python):
+def test_one_thread_means_one_and_nothing_is_printed_or_imported(run_python):  # Case 53.
     printed = run_python("""
 import os, sys, numpy as np, facespace
 facespace.set_thread_count(1)

@@ -101,7 +101,7 @@ def test_fitting_again_starts_afresh(faces):
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
-def test_a_duplicate_answers_alike_and_is_edited_apart(faces, model, duplicate):
+def test_a_duplicate_answers_alike_and_is_edited_apart(faces, model, duplicate):  # Case 51.
     other = duplicate(model)
     assert other.identify(faces.test) == model.identify(faces.test)
     other.remove(0)

@@ -50,7 +50,7 @@ def test_batches_and_merges_equal_one_fit(estimator, values, dtype, keep):
     assert_same(a.partial_fit(x[40:], y[40:]), joint, x)
 
 
-def test_lda_waits_for_its_second_class():
+def test_lda_waits_for_its_second_class():  # Case 35.
     x, _ = rows_and_labels(10, 30)
     lda = facespace.LDA().partial_fit(x[:5], ["ann"] * 5)
     with pytest.raises(NotFittedError, match="only one class"):

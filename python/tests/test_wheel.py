@@ -37,7 +37,7 @@ def venv(wheel, tmp_path_factory):
     return folder
 
 
-def test_the_package_and_the_command_share_a_model(venv, folder, tmp_path):
+def test_the_package_and_the_command_share_a_model(venv, folder, tmp_path):  # Case 54.
     program = """
 import sys, numpy as np, facespace
 assert np.__version__.startswith("1.")
@@ -63,7 +63,7 @@ def test_it_reads_formats_that_need_the_plugin(venv, faces, folder, tmp_path):
     assert run(venv / "bin/python", "-c", program, folder, cwd=tmp_path) == "p3\n"
 
 
-def test_it_needs_no_system_package(venv):
+def test_it_needs_no_system_package(venv):  # Case 54.
     package = next(venv.glob("lib/*/site-packages/facespace"))
     for binary in (package / "bin/facespace", *package.glob("*.so")):
         found = re.findall(r"(\S+) => (.*)", run("ldd", binary))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
+from .._editable import Editable
 from .._errors import DataError, NotFittedError, OptionError, warn
 from .._input import Path, numbers_of
 
@@ -73,16 +73,16 @@ class StandardCollector:
         self._results = [pair for pair in results if pair[1] < self._threshold]
 
 
-class FaceRecognizer(ABC):
+class FaceRecognizer(Editable, ABC):
     """Finds the nearest training image. Threads may share one, and a call that fails changes nothing."""
 
     _kind: _core.OpenCvKind
 
     def __init__(self, threshold: float) -> None:
+        super().__init__()
         self._threshold = _checked_threshold(threshold)
         self._names: dict[int, str] = {}
         self._model: _core.OpenCvRecognizer | None = None
-        self._editing = threading.Lock()
 
     @abstractmethod
     def _untrained(self) -> _core.OpenCvRecognizer:

@@ -101,7 +101,7 @@ TEST(Channels, EveryChainLeadsToALabelledImageOfTheSameName) {
   }
 }
 
-TEST(Channels, WhatNoChannelReachesStaysUnnamed) {
+TEST(Channels, WhatNoChannelReachesStaysUnnamed) {  // Case 56.
   Bridge scene;
   scene.unlabelled.add_line(1, 30, -20, "stranger");
   scene.unlabelled.add_line(10, 14, 40, "visitor");
@@ -131,7 +131,7 @@ TEST(Channels, TheDefaultDoesNotDependOnTheOrder) {
   }
 }
 
-TEST(Channels, GroupingNeedsNoLabelButLabellingDoes) {
+TEST(Channels, GroupingNeedsNoLabelButLabellingDoes) {  // Case 57.
   Points points;
   points.add_line(1, 40, 0, "a");
   points.add_line(1, 25, 9, "b");

@@ -65,7 +65,7 @@ TEST_F(People, OnlyPicturesCountAndLinksAreFollowedOnce) {
   EXPECT_EQ(found.passed_over, 5);
 }
 
-TEST_F(People, WhatHoldsNothingIsRefusedByName) {
+TEST_F(People, WhatHoldsNothingIsRefusedByName) {  // Case 4.
   folder.write("empty/notes.txt", "Nothing here");
   folder.write("book.xlsx", std::string_view("PK\3\4\0\0", 6));
   for (const char* name : {"empty", "absent", "empty/notes.txt", "book.xlsx"}) {

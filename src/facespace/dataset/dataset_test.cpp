@@ -16,7 +16,7 @@ Entry picture(Size size, std::uint64_t seed = 0) {
 
 bool mentions(const Failure& failure, std::string_view word) { return failure.message.find(word) != std::string::npos; }
 
-TEST(Load, TakesTheCommonestSizeElseTheMiddleOne) {
+TEST(Load, TakesTheCommonestSizeElseTheMiddleOne) {  // Case 1.
   std::vector entries{picture({300, 200}), picture({80, 80}), picture({92, 112})};
   EXPECT_EQ(load_dataset(entries).layout.shape, (Shape{{92, 112}}));
   entries.push_back(picture({80, 80}));
@@ -38,7 +38,7 @@ TEST(Load, AWrongGuessAtTheSizeIsCorrected) {
   EXPECT_EQ(load_dataset(entries).layout.shape, (Shape{{6, 6}}));
 }
 
-TEST(Load, ATransposedSizeIsAnotherSize) {
+TEST(Load, ATransposedSizeIsAnotherSize) {  // Case 2.
   const std::vector entries{picture({112, 92})};
   const Layout layout{Shape{{92, 112}}, 10304};
   const Dataset dataset = load_dataset(entries, layout, false);
@@ -96,7 +96,7 @@ TEST(Load, ContiguousMemoryIsSharedAndStridedMemoryCopied) {
   EXPECT_EQ(largest_difference(as_image(cut_out.samples, {{12, 6}}).pixels, crop), 0);
 }
 
-TEST(Load, UnusableSamplesFailOneByOne) {
+TEST(Load, UnusableSamplesFailOneByOne) {  // Case 11.
   Matrix<double> values = gaussian_matrix(4, 6, 1);
   values(1, 5) = NAN;
   values(2, 0) = INFINITY;

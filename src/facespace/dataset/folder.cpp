@@ -82,8 +82,10 @@ bool has_picture_name(const fs::path& path) {
 FileKind kind_of_file(const fs::path& path) {
   if (has_picture_name(path)) return FileKind::picture;
   if (path.extension() == ".npy") return FileKind::array;
-  if (fs::is_fifo(path)) return FileKind::text;  // A pipe can be read only once.
-  if (fs::exists(path) && !fs::is_regular_file(path)) return FileKind::other;
+  std::error_code unreadable;
+  const fs::file_status status = fs::status(path, unreadable);
+  if (fs::is_fifo(status)) return FileKind::text;  // A pipe can be read only once.
+  if (fs::exists(status) && !fs::is_regular_file(status)) return FileKind::other;
   std::string start(kSignatureBytes, '\0');
   start.resize(std::ifstream(path, std::ios::binary).read(start.data(), kSignatureBytes).gcount());
   if (format_by_content(start)) return FileKind::picture;

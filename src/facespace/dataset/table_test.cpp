@@ -23,7 +23,7 @@ class Tables : public ::testing::Test {
   ScratchFolder folder;
 };
 
-TEST_F(Tables, AListLoadsAsPeopleSaveIt) {
+TEST_F(Tables, AListLoadsAsPeopleSaveIt) {  // Case 12.
   const std::u16string wide = u"\ufeffa/1.pgm\tZoë\r\nb/2\t007\r\n";
   for (const std::string& text : Texts{
            "a/1.pgm;Zoë\nb/2;007",
@@ -66,7 +66,7 @@ TEST_F(Tables, ANoBreakSpaceMakesNoSecondPerson) {
             (Texts{"Ann Lee", "Ann Lee", "B\u00a0C"}));
 }
 
-TEST_F(Tables, ABadLineIsNamed) {
+TEST_F(Tables, ABadLineIsNamed) {  // Case 13.
   EXPECT_TRUE(refused("a/1.pgm;x\n\nb/2\n", {"list.csv, line 3", "no label"}));
   EXPECT_TRUE(refused("a/1.pgm;\"x\r\ny\"\r\nb/9.png;y\r\n", {"line 3", "b/9.png"}));
   EXPECT_TRUE(refused("b/9;x\na/1.pgm;y\n", {"line 1", "b/9"}));

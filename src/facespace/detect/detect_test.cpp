@@ -117,7 +117,7 @@ TEST(Channels, AMirroredPictureGivesTheMirroredWindow) {
   testing::for_each_instruction_set([&] { EXPECT_LE(testing::largest_difference(window(), mirrored), 1); });
 }
 
-TEST(Detector, FindsFacesOfTwoSizesWithOneAtTheEdge) {
+TEST(Detector, FindsFacesOfTwoSizesWithOneAtTheEdge) {  // Case 58.
   cv::Mat canvas = clutter(2);
   const std::array eyes{paste_head(canvas, {-62, 40}, {230, 270}, {.roll = 15}, 1),
                         paste_head(canvas, {400, 380}, {60, 70}, {.yaw = 15, .roll = -10}, 2)};
@@ -143,7 +143,7 @@ TEST(Detector, FindsFacesOfTwoSizesWithOneAtTheEdge) {
   EXPECT_TRUE(widths({.threshold = 1000}).empty());
 }
 
-TEST(Detector, SeesNothingInBlankSmoothNoisyOrTinyPictures) {
+TEST(Detector, SeesNothingInBlankSmoothNoisyOrTinyPictures) {  // Case 59.
   cv::Mat slope;
   cv::resize(cv::Mat1b({2, 2}, {0, 90, 160, 255}), slope, {300, 200});
   std::vector<Image> images{image_of(slope), {{{300, 200}}, testing::random_bytes(200, 300, 1)}};

@@ -112,7 +112,7 @@ TEST(Decode, OnePictureInEveryPngColourType) {
   }
 }
 
-TEST(Decode, TransparencyIsBlendedOverWhite) {
+TEST(Decode, TransparencyIsBlendedOverWhite) {  // Case 6.
   for (const std::string& file :
        {png_file(2, 1, 8, 4, "\x0a\0\0\x33"s), png_file(2, 1, 16, 4, "\x0a\x0a\0\0\0\0\x33\x33"s),
         png_file(2, 1, 8, 0, "\x0a\xcc", png_chunk("tRNS\0\x0a"s))}) {
@@ -132,7 +132,7 @@ TEST(Decode, DeepPicturesAreScaledByTheirRange) {
   }
 }
 
-TEST(Decode, ExifTurnsThePictureUpright) {
+TEST(Decode, ExifTurnsThePictureUpright) {  // Case 8.
   const std::string jpeg = encoded(smooth_picture(), ".jpg");
   for (char orientation = 1; orientation <= 8; ++orientation) {
     const std::string exif = "Exif\0\0"s + exif_block(orientation);
@@ -193,7 +193,7 @@ TEST(Decode, AChangedByteInAPngIsNoticed) {
   EXPECT_TRUE(refuses<DataError>([&] { (void)decode_image(file, "a.png"); }, {"a.png", "damaged"}));
 }
 
-TEST(Decode, ImpossibleSizesAreRefused) {
+TEST(Decode, ImpossibleSizesAreRefused) {  // Case 11.
   const std::string bmp = encoded(smooth_picture(3), ".bmp").replace(18, 8, "\xa0\x86\x01\0\xa0\x86\x01\0"s);
   std::string gif = encoded(smooth_picture(), ".gif");
   gif.replace(gif.find(",\0\0\0\0"s) + 5, 4, "\xff\xff\xff\xff");

@@ -34,6 +34,11 @@ class OpenCvRecognizer {
   [[nodiscard]] const LbpOptions& lbp() const { return histograms_.options(); }
   /// Whether Fisher found no variation within any person, so that its axes are those of the people's means.
   [[nodiscard]] bool lacks_variation() const { return lacks_variation_; }
+  /// What Eigen and Fisher were given, which is enough to train them again. No pictures if the axes came from a file.
+  [[nodiscard]] const Samples& pictures() const { return pixels_; }
+  [[nodiscard]] Size picture_size() const { return size_; }
+  [[nodiscard]] std::optional<std::size_t> asked_components() const { return components_; }
+  [[nodiscard]] OpenCvKind kind() const { return kind_; }
   /// All but the threshold and the names.
   [[nodiscard]] OpenCvModel to_file() const;
 

@@ -74,7 +74,7 @@ TEST(Recognizer, MetricsFollowTheirDefinitionsAfterDroppingAxes) {
   }
 }
 
-TEST(Recognizer, ListsDifferentPeopleBestFirstAndBreaksTiesByLabel) {
+TEST(Recognizer, ListsDifferentPeopleBestFirstAndBreaksTiesByLabel) {  // Case 18.
   const std::vector<double> places{1, 1.5, 2, -4, 4, 9};
   const std::vector<std::string> labels{"near", "near", "near", "tie 10", "tie 9", "far"};
   const Collection line = collect({MatrixView(places.data(), 6, 1), nullptr}, std::nullopt, labels);
@@ -108,7 +108,7 @@ TEST(Recognizer, FewerComponentsEqualTrainingWithThatMany) {
   EXPECT_NEAR(cut.threshold().value, direct.threshold().value, 1e-4);
 }
 
-TEST(Recognizer, FisherfacesTrainOnAnySetOfTwoOrMorePeople) {
+TEST(Recognizer, FisherfacesTrainOnAnySetOfTwoOrMorePeople) {  // Cases 33, 34 and 35.
   for (const bool textbook : {false, true}) {
     for (std::size_t images = 10; images <= 20; ++images) {
       const Crowd crowd(0, 10, images);
@@ -124,7 +124,7 @@ TEST(Recognizer, FisherfacesTrainOnAnySetOfTwoOrMorePeople) {
   EXPECT_EQ(Crowd(1, 20, 20).share_named(alone.train({.method = Method::eigenfaces})), 0);
 }
 
-TEST(Recognizer, NotesWhatTheUserShouldKnow) {
+TEST(Recognizer, NotesWhatTheUserShouldKnow) {  // Cases 36 and 39.
   Crowd crowd(0, 5, 20);
   EXPECT_TRUE(mentions(crowd.train({.method = Method::eigenfaces, .components = 256}), "only 19"));
   const Recognizer strict = crowd.train({.false_accept = 0.001});
@@ -146,7 +146,7 @@ TEST(Recognizer, RefusesOptionsThatTheMethodWouldIgnore) {
   EXPECT_TRUE(refuses<OptionError>([&] { return crowd.train({.method = Method::lbph}); }, {"plain vectors"}));
 }
 
-TEST(Decisions, FreshStrangersPassAtAboutTheRateAskedFor) {
+TEST(Decisions, FreshStrangersPassAtAboutTheRateAskedFor) {  // Case 20.
   const Crowd crowd(0, 60, 240);
   const Crowd strangers(100, 2000, 2000, 2);
   const Crowd again(0, 60, 240, 3);
@@ -161,7 +161,7 @@ TEST(Decisions, FreshStrangersPassAtAboutTheRateAskedFor) {
   }
 }
 
-TEST(Decisions, VerifyingIsSymmetricAndNeedsNobodyEnrolled) {
+TEST(Decisions, VerifyingIsSymmetricAndNeedsNobodyEnrolled) {  // Case 23.
   const Crowd crowd(0, 30, 120);
   const Crowd visitors(100, 40, 80, 2);
   const std::vector<Entry> entries = collect(visitors.samples, std::nullopt).entries;

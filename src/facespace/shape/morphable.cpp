@@ -126,6 +126,14 @@ MorphableModel MorphableModel::load(const std::filesystem::path& path) {
       path, [](std::string_view name) { return name.starts_with("morphable.") ? Extent::all : Extent::nothing; });
   if (!archive.has("morphable.frame"))
     throw ModelError(path, "is not a morphable model; make one with `facespace shape train`");
+  return from_archive(archive);
+}
+
+void MorphableModel::save(const std::filesystem::path& path) const { save_archive(to_archive(), path); }
+MorphableModel MorphableModel::from_bytes(std::string_view bytes) { return from_archive(archive_from_bytes(bytes)); }
+std::string MorphableModel::to_bytes() const { return archive_to_bytes(to_archive()); }
+
+MorphableModel MorphableModel::from_archive(const Archive& archive) {
   const std::vector<double> frame = archive.numbers("morphable.frame");
   Archive::expect(
       frame.size() == 3 && std::min(frame[0], frame[1]) >= 2 && frame[0] * frame[1] <= 2 * kModelPixels && frame[2] > 0,
@@ -135,13 +143,13 @@ MorphableModel MorphableModel::load(const std::filesystem::path& path) {
           get_subspace(archive, "morphable.albedo", size.area())};
 }
 
-void MorphableModel::save(const std::filesystem::path& path) const {
+Archive MorphableModel::to_archive() const {
   Archive archive;
   archive.put_numbers("morphable.frame",
                       std::array{static_cast<double>(size().width), static_cast<double>(size().height), parts_->gamma});
   put_subspace(archive, "morphable.depth", depth());
   put_subspace(archive, "morphable.albedo", albedo());
-  save_archive(archive, path);
+  return archive;
 }
 
 Size MorphableModel::size() const { return parts_->fine.size; }

@@ -9,6 +9,8 @@
 
 namespace facespace {
 
+class Archive;
+
 struct MorphableOptions {
   std::size_t components = 30;
 };
@@ -45,6 +47,8 @@ class MorphableModel {
   /// Throw FileError and ModelError. The file is readable by its owner only.
   [[nodiscard]] static MorphableModel load(const std::filesystem::path& path);
   void save(const std::filesystem::path& path) const;
+  [[nodiscard]] static MorphableModel from_bytes(std::string_view bytes);
+  [[nodiscard]] std::string to_bytes() const;
 
   [[nodiscard]] Size size() const;
   [[nodiscard]] const Subspace<float>& depth() const;
@@ -61,6 +65,8 @@ class MorphableModel {
 
  private:
   MorphableModel(Size size, double gamma, Subspace<float> depth, Subspace<float> albedo);
+  [[nodiscard]] static MorphableModel from_archive(const Archive& archive);
+  [[nodiscard]] Archive to_archive() const;
 
   std::shared_ptr<const Parts> parts_;
 };

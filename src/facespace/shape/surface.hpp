@@ -53,6 +53,8 @@ struct ViewOptions {
 /// Throw FileError and ModelError. The file is readable by its owner only.
 void save_surface(const Surface& surface, const std::filesystem::path& path);
 [[nodiscard]] Surface load_surface(const std::filesystem::path& path);
+[[nodiscard]] std::string surface_to_bytes(const Surface& surface);
+[[nodiscard]] Surface surface_from_bytes(std::string_view bytes);
 
 /// A mesh with vertex colours, as PLY or OBJ by the extension. Throws OptionError for another, and FileError.
 void write_mesh(const Surface& surface, const std::filesystem::path& path);

@@ -66,22 +66,16 @@ std::string as_obj(const Mesh& mesh) {
   return fmt::to_string(text);
 }
 
-}  // namespace
-
-void save_surface(const Surface& surface, const std::filesystem::path& path) {
+Archive surface_archive(const Surface& surface) {
   Archive archive;
   archive.put("surface.depth", {surface.depth.view(), nullptr});
   archive.put("surface.normals", {surface.normals.view(), nullptr});
   archive.put("surface.albedo", {surface.albedo.view(), nullptr});
   archive.put_numbers("surface.gamma", std::array{surface.gamma});
-  save_archive(archive, path);
+  return archive;
 }
 
-Surface load_surface(const std::filesystem::path& path) {
-  const Archive archive = load_archive(
-      path, [](std::string_view name) { return name.starts_with("surface.") ? Extent::all : Extent::nothing; });
-  if (!archive.has("surface.depth"))
-    throw ModelError(path, "is not a surface; give the surface.fss that `facespace shape` wrote");
+Surface surface_from(const Archive& archive) {
   const std::size_t rows = archive.array("surface.depth").rows();
   const std::size_t cols = archive.array("surface.depth").cols();
   const auto map = [&](const std::string& name, std::size_t channels) {
@@ -94,6 +88,23 @@ Surface load_surface(const std::filesystem::path& path) {
   return {map("surface.depth", 1), map("surface.normals", 3),
           map("surface.albedo", archive.array("surface.albedo").cols() == cols ? 1 : 3), gamma[0]};
 }
+
+}  // namespace
+
+void save_surface(const Surface& surface, const std::filesystem::path& path) {
+  save_archive(surface_archive(surface), path);
+}
+
+Surface load_surface(const std::filesystem::path& path) {
+  const Archive archive = load_archive(
+      path, [](std::string_view name) { return name.starts_with("surface.") ? Extent::all : Extent::nothing; });
+  if (!archive.has("surface.depth"))
+    throw ModelError(path, "is not a surface; give the surface.fss that `facespace shape` wrote");
+  return surface_from(archive);
+}
+
+std::string surface_to_bytes(const Surface& surface) { return archive_to_bytes(surface_archive(surface)); }
+Surface surface_from_bytes(std::string_view bytes) { return surface_from(archive_from_bytes(bytes)); }
 
 void write_mesh(const Surface& surface, const std::filesystem::path& path) {
   if (path.extension() != ".ply" && path.extension() != ".obj")

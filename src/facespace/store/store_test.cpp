@@ -92,7 +92,7 @@ TEST(ModelFile, ComesBackWholeFromFileAndBytes) {
   EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
-TEST(ModelFile, SaysWhyItRefuses) {
+TEST(ModelFile, SaysWhyItRefuses) {  // Case 48.
   const testing::ScratchFolder folder;
   const std::string good = archive_to_bytes(example());
   const auto load = [&](const std::string& bytes, const char* sql = nullptr) {

@@ -35,7 +35,7 @@ Matrix<double> with_spectrum(const std::vector<double>& variances, std::size_t v
   return product(coordinates, testing::orthonormal_rows(variances.size(), values, 3));
 }
 
-TEST(Pca, ReconstructionErrorEqualsDiscardedVariance) {
+TEST(Pca, ReconstructionErrorEqualsDiscardedVariance) {  // Case 39.
   for (const auto [n, d] : kRoutes) {
     const Matrix<std::uint8_t> x = testing::random_bytes(n, d, 7);
     for (const std::size_t k : {1, 10, 256}) {
@@ -51,7 +51,7 @@ TEST(Pca, ReconstructionErrorEqualsDiscardedVariance) {
   }
 }
 
-TEST(Pca, KeepsTheFewestAxesThatHoldTheShare) {
+TEST(Pca, KeepsTheFewestAxesThatHoldTheShare) {  // Case 43.
   const Matrix<double> x = with_spectrum({0.6, 0.2, 0.16, 0.04}, 20);
   EXPECT_EQ(fit_pca(x, {.variance = 0.5}).subspace.components(), 1);
   EXPECT_EQ(fit_pca(x, {.variance = 0.8}).subspace.components(), 2);
@@ -59,7 +59,7 @@ TEST(Pca, KeepsTheFewestAxesThatHoldTheShare) {
   EXPECT_EQ(fit_pca(x, {.variance = 1}).subspace.components(), 4);
 }
 
-TEST(Pca, MakesNoAxisOfRoundingNoise) {
+TEST(Pca, MakesNoAxisOfRoundingNoise) {  // Case 39.
   for (const auto [n, d] : kRoutes) {
     const Matrix<double> x = product(gaussian_matrix(n, 3, 1), gaussian_matrix(3, d, 2));
     EXPECT_EQ(fit_pca(x, {.components = 10}).subspace.components(), 3);
@@ -67,7 +67,7 @@ TEST(Pca, MakesNoAxisOfRoundingNoise) {
   }
 }
 
-TEST(Pca, AxesDoNotDependOnRowOrderThreadsOrShift) {
+TEST(Pca, AxesDoNotDependOnRowOrderThreadsOrShift) {  // Cases 41 and 42.
   for (const auto [n, d] : kRoutes) {
     const Matrix<std::uint8_t> x = testing::random_bytes(n, d, 5);
     const Subspace<float> expected = fit_pca(x, {.components = 8}).subspace;
@@ -120,7 +120,7 @@ std::vector<std::uint32_t> uneven_classes(std::size_t samples, std::uint32_t cou
   return classes;
 }
 
-TEST(Lda, SolvesTheShrunkEigenproblemUnderEitherWeighting) {
+TEST(Lda, SolvesTheShrunkEigenproblemUnderEitherWeighting) {  // Case 38.
   for (const auto [n, d] : {kRoutes[0], kRoutes[1], Dimensions{60, 3}}) {
     for (const ClassWeights weights : {ClassWeights::size, ClassWeights::equal}) {
       const Matrix<double> x = gaussian_matrix(n, d, 11);
