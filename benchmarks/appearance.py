@@ -1,6 +1,9 @@
 """Accuracy and speed of appearance models. Set MENPO_PYTHON to a Python that has menpofit to compare with it.
 
-Times are CPU seconds on one thread, and include reading the pictures.
+Times are by the clock, with all cores allowed to both, and include reading the pictures. menpofit needs older packages:
+
+    python3.9 -m venv menpo
+    menpo/bin/pip install menpofit==0.7.1 numpy==1.23.5 opencv-python-headless==4.8.1.78
 """
 
 from __future__ import annotations
@@ -79,8 +82,7 @@ def menpofit(train: list[Path], test: list[Path], starts: Shapes) -> Any:
             str(Path(__file__).with_name("appearance_menpofit.py")),
             task.name,
         ]
-        one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        return json.loads(subprocess.check_output(command, env=one_thread))
+        return json.loads(subprocess.check_output(command))
 
 
 def lfpw() -> None:
@@ -89,15 +91,15 @@ def lfpw() -> None:
     eyes = np.linalg.norm(truth[:, 36] - truth[:, 45], axis=1)
     starts = lfpw_starts(train, test, truth)
     print_errors("lfpw, the starts", distances(starts, truth) / eyes)
-    began = time.process_time()
+    began = time.perf_counter()
     model = facespace.AppearanceModel.train(train)
-    training = time.process_time() - began
+    training = time.perf_counter() - began
     print(f"lfpw: training takes {duration(training)}")
 
     def run(name: str, start: Shapes | None, **options: Any) -> float:
-        began = time.process_time()
+        began = time.perf_counter()
         fits = model.fit(test, start, **options)
-        seconds = (time.process_time() - began) / len(test)
+        seconds = (time.perf_counter() - began) / len(test)
         errors = distances([fit.landmarks for fit in fits], truth) / eyes
         print_errors(f"lfpw, {name} ({duration(seconds)}, {sum(not fit.converged for fit in fits)} flagged)", errors)
         return seconds
@@ -140,7 +142,6 @@ def recognition() -> None:
 
 
 if __name__ == "__main__":
-    facespace.set_thread_count(1)
     imm()
     lfpw()
     recognition()

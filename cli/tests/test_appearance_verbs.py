@@ -1,9 +1,12 @@
 """Appearance models and synthesis on imm: people 1 to 30 train, and 31 to 40 test."""
 
+import contextlib
 import csv
 import json
 import shutil
+import sqlite3
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -17,6 +20,10 @@ def marks(picture):
 
 def written_points(path):
     return np.loadtxt(path, skiprows=3, comments="}") - 1
+
+
+def write_points(path, points):
+    np.savetxt(path, points + 1, "%.2f", header=f"version: 1\nn_points: {len(points)}\n{{", footer="}", comments="")
 
 
 def pixels(path):
@@ -39,14 +46,58 @@ def test_unseen_people_are_fitted_from_the_bare_photo(facespace, model, imm):
     fits = facespace.json("appearance", "fit", model, *imm[180:], "-o", "points")
     truth = np.array([marks(path) for path in imm[180:]])
     distances = np.linalg.norm([fit["landmarks"] for fit in fits] - truth, axis=2).mean(axis=1)
-    assert np.mean(distances / np.ptp(truth, axis=1).mean(axis=1)) < 0.027
+    errors = (distances / np.ptp(truth, axis=1).mean(axis=1)).reshape(10, 6)
+    assert errors.mean() < 0.025
+    assert errors[:, [0, 1, 4]].mean() < 0.0225  # The frontal views.
     assert all(fit["converged"] for fit in fits)
     assert written_points(facespace.folder / "points/31-1m.pts") == pytest.approx(
         np.array(fits[0]["landmarks"]), abs=0.006
     )
 
 
+@pytest.mark.parametrize("count", [5, 40, 68, 194])
+def test_any_scheme_comes_back_in_its_order(facespace, imm, count):
+    """Case 60."""
+    pairs = np.random.default_rng(count).integers(58, size=(count, 2))
+    for path in imm[:60:6]:
+        shutil.copy(path, facespace.folder)
+        write_points(facespace.folder / f"{path.stem}.pts", marks(path)[pairs].mean(axis=1))
+    facespace("appearance", "train", ".", "-o", "scheme.fsa")
+    [fit] = facespace.json("appearance", "fit", "scheme.fsa", imm[210])
+    assert np.linalg.norm(fit["landmarks"] - marks(imm[210])[pairs].mean(axis=1), axis=1).mean() < 6
+
+
+def test_training_does_not_hold_the_photos(facespace, imm):
+    """Case 64."""
+    count, zoom = 100, 3
+    report_peak = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024)"
+    )
+
+    def peak(zoom):
+        folder = facespace.folder / str(zoom)
+        folder.mkdir()
+        for i in range(count):
+            if i < 4:
+                Image.open(imm[i]).resize((640 * zoom, 480 * zoom), Image.NEAREST).save(folder / f"{i}.jpg")
+            else:
+                (folder / f"{i}.jpg").hardlink_to(folder / f"{i % 4}.jpg")
+            write_points(folder / f"{i}.pts", marks(imm[i % 4])[::6] * zoom + i / count)
+        train = facespace.path, "appearance", "train", folder, "-o", folder / "model.fsa", "--threads", "2"
+        return int(subprocess.check_output([sys.executable, "-c", report_peak, *train]))
+
+    assert peak(zoom) - peak(1) < count * 640 * 480 * zoom**2 / 3  # A third of the photos, even in grey.
+
+
+def test_a_model_file_is_no_pickle(model):
+    """Case 64: any version of Python, or none, can read it."""
+    with contextlib.closing(sqlite3.connect(model)) as file:
+        assert file.execute("pragma integrity_check").fetchall() == [("ok",)]
+
+
 def test_a_failed_fit_is_flagged_and_writes_no_landmarks(facespace, model, imm):
+    """Case 63."""
     shutil.copy(imm[180], facespace.folder / "<b>.jpg")
     words = "appearance", "fit", model, "<b>.jpg", "--box", "0,0,120,120", "-o", "out", "--draw", "out"
     [fit] = facespace.json(*words, "--report", "fits.html")
@@ -120,3 +171,11 @@ def test_a_recogniser_carries_its_appearance_model(facespace, model, imm):
     facespace("rename", "people.fsp", "31", "first")
     answers = facespace.json("identify", "people.fsp", imm[182], imm[189])
     assert [answer["candidates"][0]["label"] for answer in answers] == ["first", "32"]
+
+
+def test_shape_free_faces_make_fewer_errors(facespace, model, imm):
+    tested = [path for i, path in enumerate(imm[180:]) if i % 6]
+    words = "evaluate", *imm[::6], "--test", *tested, "--label-from", r"(\d+)-", "--method", "eigenfaces"
+    [plain] = facespace.json(*words, "--treat-as", "photos")
+    [shape_free] = facespace.json(*words, "--appearance", model)
+    assert shape_free["errors"] < 0.6 * plain["errors"]

@@ -45,7 +45,18 @@ def test_arrays_train_and_fit_from_any_start(model, tmp_path):
     assert model.shape.axes.shape[1:] == (5, 2)
 
 
+@pytest.mark.parametrize("count", [5, 40, 68, 194])
+def test_any_scheme_comes_back_in_its_order(kites, count, tmp_path):
+    """Case 60."""
+    mix = np.random.default_rng(count).dirichlet([0.2] * 5, count)
+    facespace.AppearanceModel.train(kites[0][:10], mix @ kites[1][:10], face_size=32).save(tmp_path / "kites.fsa")
+    picture, points = kite(99)
+    fit = facespace.AppearanceModel(tmp_path / "kites.fsa").fit(picture)
+    assert np.linalg.norm(fit.landmarks - mix @ points, axis=1).mean() < 1.5
+
+
 def test_bad_landmarks_are_named(kites):
+    """Case 62."""
     with pytest.raises(facespace.DataError, match=r"images\[1\].*4 points"):
         facespace.AppearanceModel.train(kites[0][:3], [kites[1][0], kites[1][1][:4], kites[1][2]])
 

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "facespace/appearance/parts.hpp"
 #include "facespace/appearance/testing.hpp"
 #include "facespace/store/archive.hpp"
@@ -74,7 +76,7 @@ TEST(TextureGrid, EdgesAgreeOnEveryInstructionSet) {
   for_each_instruction_set([&] { EXPECT_LE(largest_difference(as_row(sample()), as_row(best)), 1); });
 }
 
-/// Each algorithm must more than halve the error of a start that is two pixels off.
+/// Case 63: each algorithm must more than halve the error of a start that is two pixels off.
 void expect_descent(const AppearanceModel& model, std::size_t points) {
   for (const FitAlgorithm algorithm : {FitAlgorithm::cascade, FitAlgorithm::alternating, FitAlgorithm::project_out}) {
     for (std::uint64_t seed = 100; seed < 103; ++seed) {
@@ -88,6 +90,7 @@ void expect_descent(const AppearanceModel& model, std::size_t points) {
   }
 }
 
+// Case 63.
 TEST(AppearanceModel, FindsAnObjectThatIsNoFaceAndFlagsFailures) {
   const AppearanceModel trained = AppearanceModel::train(hands(30, 6), {.face_size = 32});
   const AppearanceModel model = AppearanceModel::from_bytes(trained.to_bytes());
@@ -113,10 +116,42 @@ TEST(AppearanceModel, FindsAnObjectThatIsNoFaceAndFlagsFailures) {
   EXPECT_TRUE(refuses<ModelError>([&] { return AppearanceModel::get_from(archive); }, {"step0"}));
 }
 
-TEST(AppearanceModel, FitsOnGreyLevelsWithManyPoints) {
-  expect_descent(AppearanceModel::train(hands(10, 194), {.face_size = 32, .features = TextureFeatures::grey}), 194);
+TEST(AppearanceModel, FitsOnGreyLevels) {
+  expect_descent(AppearanceModel::train(hands(10, 20), {.face_size = 32, .features = TextureFeatures::grey}), 20);
 }
 
+// Case 60.
+TEST(AppearanceModel, GivesThePointsOfAnySchemeInOrder) {
+  for (const std::size_t points : {5, 40, 68, 194}) {
+    const std::string bytes = AppearanceModel::train(hands(10, points), {.face_size = 32}).to_bytes();
+    const Hand hand(100, points);
+    const Fit fit = AppearanceModel::from_bytes(bytes).fit(hand.picture);
+    ASSERT_EQ(fit.landmarks.size(), points);
+    EXPECT_LT(mean_distance(fit.landmarks, hand.landmarks), 1) << points;
+  }
+}
+
+TEST(Examples, ComeOnceEachWayBeforeAnyComesAgain) {
+  std::vector<Example> pictures;
+  for (const double y : {0, 1, 2, 3}) pictures.push_back({{}, {{1, y}, {2, y}}});
+  std::set<std::pair<double, double>> firsts;
+  for (const Example& example : Examples{pictures, {1, 0}}.draw(8)) {
+    EXPECT_EQ(example.shape[0].x, example.is_mirror_image ? -2 : 1);
+    firsts.emplace(example.shape[0].x, example.shape[0].y);
+  }
+  EXPECT_EQ(firsts.size(), 8U);
+}
+
+// Case 62.
+TEST(AppearanceModel, ToleratesPointsJustOffThePicture) {
+  std::vector<Entry> entries = hands(3);
+  Landmarks points = Hand(2).landmarks;
+  points[0].x = Hand::kSize.width + 2;
+  set_landmarks(entries[2], points);
+  EXPECT_EQ(AppearanceModel::train(entries, {.face_size = 32}).images(), 3U);
+}
+
+// Case 62.
 TEST(AppearanceModel, RefusesBadLandmarksByName) {
   Landmarks line;
   for (int i = 0; i < 8; ++i) line.push_back({5.0 * i, 3.0 * i});

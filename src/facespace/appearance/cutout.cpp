@@ -16,11 +16,12 @@ cv::Range covered_pixels(double low, double high, int count) {
 
 }  // namespace
 
-Patch::Patch(const Image& picture, const Bounds& bounds, double scale) {
+Patch::Patch(const Image& picture, const Bounds& bounds, double scale, bool grey) {
   const cv::Mat whole = as_mat(picture);
   const cv::Range rows = covered_pixels(bounds.low.y, bounds.high.y, whole.rows);
   const cv::Range cols = covered_pixels(bounds.low.x, bounds.high.x, whole.cols);
   whole(rows, cols).convertTo(pixels, CV_8U);
+  if (grey) pixels = with_channels(pixels, 1);
   if (scale < 1) {
     const cv::Size size(cvCeil(cols.size() * scale), cvCeil(rows.size() * scale));
     cv::resize(pixels, pixels, size, 0, 0, cv::INTER_AREA);
@@ -30,35 +31,37 @@ Patch::Patch(const Image& picture, const Bounds& bounds, double scale) {
 }
 
 Cutout::Cutout(const Image& picture, const Bounds& object, double margin) {
-  constexpr double kExtent = 144;  // In pixels; above the finest view's.
-  constexpr int kHalvings = 2;
-  Patch patch(picture, object.grown(margin * object.extent()), kExtent / object.extent());
-  if (patch.pixels.channels() == 3) cv::cvtColor(patch.pixels, patch.pixels, cv::COLOR_RGB2GRAY);
-  levels_.push_back(std::move(patch));
-  for (int i = 0; i < kHalvings; ++i) {
-    cv::Mat half;
-    cv::pyrDown(levels_.back().pixels, half);
-    levels_.emplace_back(half, Affine::similarity(0.5) * levels_.back().from_picture);
-  }
+  constexpr double kExtent = 160;  // In pixels. More makes fits no better.
+  const Patch patch(picture, object.grown(margin * object.extent()), kExtent / object.extent(), true);
+  pixels_ = std::make_shared<detection::Pyramid>(image_of(patch.pixels));
+  from_picture_ = patch.from_picture;
 }
 
 Cutout Cutout::seen_through(const Affine& to_this) const {
   Cutout result = *this;
-  for (Patch& level : result.levels_) level.from_picture = level.from_picture * to_this;
+  result.from_picture_ = from_picture_ * to_this;
   return result;
 }
 
-cv::Mat Cutout::view(const Affine& to_picture, Size size) const {
-  constexpr double kLongestStride = 1.8;
-  const auto level = std::find_if(levels_.begin(), levels_.end() - 1, [&](const Patch& patch) {
-    return (patch.from_picture * to_picture).scale() < kLongestStride;
-  });
-  const auto [x, y, origin] = level->from_picture * to_picture;
+Matrix<float> Cutout::view(const Affine& to_picture, Size size) const {
+  const auto place = [](Point at) { return detection::Place(static_cast<float>(at.x), static_cast<float>(at.y)); };
+  const auto [across, down, origin] = from_picture_ * to_picture;
+  return pixels_->sample({place(origin), place(across), place(down), size});
+}
+
+cv::Mat with_channels(const cv::Mat& pixels, std::size_t channels) {
+  if (static_cast<std::size_t>(pixels.channels()) == channels) return pixels;
   cv::Mat result;
-  cv::warpAffine(level->pixels, result, cv::Matx23d(x.x, y.x, origin.x, x.y, y.y, origin.y),
-                 {static_cast<int>(size.width), static_cast<int>(size.height)}, cv::INTER_LINEAR | cv::WARP_INVERSE_MAP,
-                 cv::BORDER_REPLICATE);
+  cv::cvtColor(pixels, result, channels == 1 ? cv::COLOR_RGB2GRAY : cv::COLOR_GRAY2RGB);
   return result;
+}
+
+Image image_of(const cv::Mat& pixels) {
+  const Shape shape{{static_cast<std::size_t>(pixels.cols), static_cast<std::size_t>(pixels.rows)},
+                    static_cast<std::size_t>(pixels.channels())};
+  auto levels = Matrix<std::uint8_t>::uninitialized(shape.size.height, shape.size.width * shape.channels);
+  pixels.convertTo(as_mat(levels.view(), shape.channels), CV_8U);
+  return {shape, std::move(levels)};
 }
 
 }  // namespace facespace::appearance

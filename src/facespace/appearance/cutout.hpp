@@ -1,19 +1,19 @@
 #pragma once
 
+#include <memory>
 #include <opencv2/core/mat.hpp>
 
 #include "facespace/appearance/geometry.hpp"
-#include "facespace/image/image.hpp"
+#include "facespace/detect/pyramid.hpp"
 
 namespace facespace::appearance {
 
 /// A part of a picture, shrunk to no more than is needed. Past the picture's edge, the edge repeats.
 struct Patch {
   /// Of `bounds`, with about `scale` pixels to each of the picture's but no more than one.
-  Patch(const Image& picture, const Bounds& bounds, double scale);
-  Patch(cv::Mat pixels, const Affine& from_picture) : pixels(std::move(pixels)), from_picture(from_picture) {}
+  Patch(const Image& picture, const Bounds& bounds, double scale, bool grey = false);
 
-  cv::Mat pixels;  ///< 8-bit, with the picture's channels.
+  cv::Mat pixels;  ///< 8-bit, with the picture's channels unless `grey`.
   Affine from_picture;
 };
 
@@ -26,12 +26,18 @@ class Cutout {
 
   /// The same pixels in other coordinates: a point p of the result is the point `to_this`(p) of this one.
   [[nodiscard]] Cutout seen_through(const Affine& to_this) const;
-  /// A picture of `size` whose pixel p shows the point `to_picture`(p), without aliasing.
-  [[nodiscard]] cv::Mat view(const Affine& to_picture, Size size) const;
-  [[nodiscard]] const Patch& finest() const { return levels_[0]; }
+  /// A picture of `size` whose pixel p shows the point `to_picture`(p). Its rows go on to a whole number of
+  /// vectors.
+  [[nodiscard]] Matrix<float> view(const Affine& to_picture, Size size) const;
 
  private:
-  std::vector<Patch> levels_;
+  std::shared_ptr<const detection::Pyramid> pixels_;
+  Affine from_picture_;
 };
+
+/// In grey or in colour. Shares the pixels if they already are.
+[[nodiscard]] cv::Mat with_channels(const cv::Mat& pixels, std::size_t channels);
+/// A copy, rounded to 8 bits.
+[[nodiscard]] Image image_of(const cv::Mat& pixels);
 
 }  // namespace facespace::appearance

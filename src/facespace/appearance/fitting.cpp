@@ -92,6 +92,13 @@ class Search {
     if (best.costs.empty() || rank(fit) < rank(best)) best = std::move(fit);
   }
 
+  /// At `pose`, and failing that leaning to either side.
+  void try_leaning(const Affine& pose) {
+    for (const double angle : {0.0, -0.45, 0.45}) {
+      if (!best.converged) try_pose(pose * Affine::similarity(1, angle));
+    }
+  }
+
   /// At `pose` and the eight places around it, each in three sizes.
   void try_around(const Affine& pose, double stride) {
     for (const double size : {1.0, 0.75, 1.33}) {
@@ -121,7 +128,7 @@ Fit search_picture(const Parts& parts, const Image& picture, const FitOptions& o
   Search search(parts, picture, options);
   if (!options.box.empty()) {
     const Point corner{options.box[0], options.box[1]};
-    search.try_pose(pose_in_box(parts.shape, {corner, corner + Point{options.box[2], options.box[3]}}));
+    search.try_leaning(pose_in_box(parts.shape, {corner, corner + Point{options.box[2], options.box[3]}}));
     return search.best;
   }
   search.try_faces(parts.starts.detected(picture));

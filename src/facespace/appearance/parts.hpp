@@ -2,6 +2,7 @@
 
 #include "facespace/appearance/compositional.hpp"
 #include "facespace/appearance/portrait.hpp"
+#include "facespace/appearance/regression.hpp"
 #include "facespace/appearance/starts.hpp"
 
 namespace facespace::appearance {

@@ -1,23 +1,30 @@
 #include "facespace/appearance/portrait.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <opencv2/imgproc.hpp>
+#include <utility>
 
-#include "facespace/image/mat.hpp"
+#include "facespace/linalg/projector.hpp"
 #include "facespace/subspace/pca.hpp"
 
 namespace facespace::appearance {
 namespace {
 
-Matrix<std::uint8_t> grey_if_colourless(Matrix<std::uint8_t> textures) {
-  const std::span<const std::uint8_t> rgb = textures.values();
-  for (std::size_t i = 0; i < rgb.size(); i += 3) {
-    if (rgb[i] != rgb[i + 1] || rgb[i] != rgb[i + 2]) return textures;
+bool has_colour(const cv::Mat& texture) {
+  if (texture.channels() == 1) return false;
+  return std::ranges::any_of(std::span(texture.ptr<cv::Vec3b>(), texture.total()),
+                             [](const cv::Vec3b& pixel) { return pixel[0] != pixel[1] || pixel[0] != pixel[2]; });
+}
+
+Matrix<std::uint8_t> texture_rows(std::vector<cv::Mat> textures) {
+  const std::size_t channels = std::ranges::any_of(textures, has_colour) ? 3 : 1;
+  auto rows = Matrix<std::uint8_t>::uninitialized(textures.size(), channels * textures[0].total());
+  for (std::size_t i = 0; i < rows.rows(); ++i) {
+    std::copy_n(with_channels(std::exchange(textures[i], {}), channels).data, rows.cols(), rows.row(i).data());
   }
-  auto grey = Matrix<std::uint8_t>::uninitialized(textures.rows(), textures.cols() / 3);
-  for (std::size_t i = 0; i < grey.size(); ++i) grey.data()[i] = rgb[3 * i];
-  return grey;
+  return rows;
 }
 
 double kept_variance(const Subspace<float>& space) {
@@ -40,43 +47,32 @@ Frame Frame::around(const ShapeModel& model, double scale) {
   return {window.to_pixels(model.mean()), {model.triangles().begin(), model.triangles().end()}, window.size};
 }
 
-cv::Mat Frame::pull(const cv::Mat& source, std::span<const Point> from) const {
+cv::Mat Frame::pull(const cv::Mat& source, std::span<const Point> from, Interpolation how) const {
   cv::Mat2f map(covered_.size(), cv::Vec2f::all(2));
   for (const MeshPixel& pixel : pixels_) {
     const Point at = pixel.in(from);
     map.ptr<cv::Vec2f>()[pixel.index] = cv::Vec2d(at.x, at.y);
   }
   cv::Mat warped;
-  cv::remap(source, warped, map, cv::noArray(), cv::INTER_CUBIC, cv::BORDER_REPLICATE);
+  cv::remap(source, warped, map, cv::noArray(), how == Interpolation::cubic ? cv::INTER_CUBIC : cv::INTER_LINEAR,
+            cv::BORDER_REPLICATE);
   cv::Mat result = cv::Mat::zeros(warped.size(), warped.type());
   warped.copyTo(result, covered_);
   return result;
 }
 
-cv::Mat Frame::pull(const Image& picture, std::span<const Point> from, std::size_t channels) const {
+cv::Mat Frame::pull(const Image& picture, std::span<const Point> from, std::size_t channels, Interpolation how) const {
   constexpr double kOversampling = 1.25;
   const double scale = kOversampling / fit_similarity(points_, from).scale();
   const Patch patch(picture, bounds_of(from).grown(2 + 2 / scale), scale);
-  cv::Mat result = pull(patch.pixels, patch.from_picture(from));
-  if (channels != picture.shape.channels) {
-    cv::cvtColor(result, result, channels == 1 ? cv::COLOR_RGB2GRAY : cv::COLOR_GRAY2RGB);
-  }
-  return result;
-}
-
-Image image_of(const cv::Mat& pixels) {
-  const Shape shape{{static_cast<std::size_t>(pixels.cols), static_cast<std::size_t>(pixels.rows)},
-                    static_cast<std::size_t>(pixels.channels())};
-  auto levels = Matrix<std::uint8_t>::uninitialized(shape.size.height, shape.size.width * shape.channels);
-  pixels.convertTo(as_mat(levels.view(), shape.channels), CV_8U);
-  return {shape, std::move(levels)};
+  return with_channels(pull(patch.pixels, patch.from_picture(from), how), channels);
 }
 
 Portrait Portrait::fit(const ShapeModel& model, Frame frame, std::span<const Landmarks> shapes,
-                       Matrix<std::uint8_t> textures, std::size_t most_modes) {
-  textures = grey_if_colourless(std::move(textures));
-  Portrait result{std::move(frame), fit_pca(textures, {.components = most_modes}).subspace};
-  const Matrix<float> parameters = result.texture.project(textures);
+                       std::vector<cv::Mat> textures, std::size_t most_modes) {
+  const Matrix<std::uint8_t> rows = texture_rows(std::move(textures));
+  Portrait result{std::move(frame), fit_pca(rows, {.components = most_modes}).subspace};
+  const Matrix<float> parameters = result.texture.project(rows);
   const double weight = result.shape_weight(model);
   Matrix<double> joined(shapes.size(), model.modes().components() + parameters.cols());
   for (std::size_t i = 0; i < shapes.size(); ++i) {
@@ -93,8 +89,11 @@ double Portrait::shape_weight(const ShapeModel& model) const {
 }
 
 Matrix<float> Portrait::texture_parameters(const Image& picture, std::span<const Point> landmarks) const {
-  const cv::Mat pulled = frame.pull(picture, landmarks, shape().channels);
-  return texture.project(MatrixView(pulled.data, 1, texture.dimensions()));
+  const cv::Mat pulled = frame.pull(picture, landmarks, shape().channels, Interpolation::linear);
+  Matrix<float> parameters(1, texture.components());
+  Projector(texture.mean(), texture.basis(), false)
+      .project(MatrixView(pulled.data, 1, texture.dimensions()), parameters);
+  return parameters;
 }
 
 std::vector<double> in_deviations(std::span<const float> coefficients, const Subspace<float>& space) {

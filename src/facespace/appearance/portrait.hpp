@@ -5,6 +5,9 @@
 
 namespace facespace::appearance {
 
+/// The modes of a model keep too little detail to gain from the slower `cubic`.
+enum class Interpolation { linear, cubic };
+
 /// A picture in which a mesh lies at rest, and into which other pictures are warped.
 class Frame {
  public:
@@ -19,9 +22,11 @@ class Frame {
   [[nodiscard]] const cv::Mat& covered() const { return covered_; }
 
   /// `source` warped so that its points `from` fall on points(). Black where the mesh does not cover it.
-  [[nodiscard]] cv::Mat pull(const cv::Mat& source, std::span<const Point> from) const;
+  [[nodiscard]] cv::Mat pull(const cv::Mat& source, std::span<const Point> from,
+                             Interpolation how = Interpolation::cubic) const;
   /// The same in 8 bits and `channels`, for a picture of any size.
-  [[nodiscard]] cv::Mat pull(const Image& picture, std::span<const Point> from, std::size_t channels) const;
+  [[nodiscard]] cv::Mat pull(const Image& picture, std::span<const Point> from, std::size_t channels,
+                             Interpolation how = Interpolation::cubic) const;
 
  private:
   Landmarks points_;
@@ -31,14 +36,11 @@ class Frame {
   cv::Mat covered_;
 };
 
-/// A copy, rounded to 8 bits.
-[[nodiscard]] Image image_of(const cv::Mat& pixels);
-
 /// The part of an appearance model that can make pictures.
 struct Portrait {
-  /// `textures` has a row for each of `shapes`, as `frame` pulls them in colour. They become grey if all are.
+  /// `textures` are what `frame` pulls from `shapes`, grey or in colour. The model is grey if all of them are.
   [[nodiscard]] static Portrait fit(const ShapeModel& model, Frame frame, std::span<const Landmarks> shapes,
-                                    Matrix<std::uint8_t> textures, std::size_t most_modes);
+                                    std::vector<cv::Mat> textures, std::size_t most_modes);
 
   [[nodiscard]] Shape shape() const { return {frame.size(), texture.dimensions() / frame.size().area()}; }
   /// A shape parameter times this weighs as much in `combined` as a texture parameter.

@@ -60,14 +60,8 @@ ShapeModel::ShapeModel(Subspace<float> modes)
     : modes_(std::move(modes)), mean_(as_points(modes_.mean())), triangles_(triangulate(mean_)) {}
 
 std::vector<float> ShapeModel::parameters_of(std::span<const Point> shape) const {
-  const std::vector<double> values = as_values(pose_of(shape).inverse()(shape));
-  std::vector<float> parameters(modes_.components());
-  for (std::size_t k = 0; k < parameters.size(); ++k) {
-    const std::span<const float> mode = modes_.basis().row(k);
-    parameters[k] = static_cast<float>(std::inner_product(mode.begin(), mode.end(), values.begin(), 0.0) -
-                                       std::inner_product(mode.begin(), mode.end(), modes_.mean().begin(), 0.0));
-  }
-  return parameters;
+  const Matrix<float> parameters = modes_.project(as_row(as_values(pose_of(shape).inverse()(shape))));
+  return {parameters.values().begin(), parameters.values().end()};
 }
 
 Landmarks ShapeModel::shape_of(std::span<const float> parameters) const {

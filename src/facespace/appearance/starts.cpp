@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "facespace/appearance/portrait.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/detect/detector.hpp"
+#include "facespace/image/mat.hpp"
 
 namespace facespace::appearance {
 namespace {
@@ -14,10 +14,12 @@ double shorter_side(Size size) { return static_cast<double>(std::min(size.width,
 
 /// The anchors, in the mean's plane, of a face that holds the example's centre. Empty if there is none.
 Landmarks detected_anchors(const ShapeModel& model, const Example& example) {
-  const Patch& patch = example.cutout.finest();
-  const Affine pose = patch.from_picture * model.pose_of(example.shape);
-  const DetectOptions options{.min_size = std::max<std::size_t>(20, static_cast<std::size_t>(pose.scale() / 2))};
-  for (const Face& face : Detector::built_in().detect(image_of(patch.pixels), options)) {
+  constexpr std::size_t kAcross = 64;  // Pixels across the object, which fills half the view.
+  const Affine in_picture = model.pose_of(example.shape); const double scale = kAcross / in_picture.scale(); const Affine to_view = Affine::similarity(scale, 0, Point{kAcross, kAcross} - scale * in_picture.origin);
+  Matrix<float> view = example.cutout.view(to_view.inverse(), {2 * kAcross, 2 * kAcross});
+  const Affine pose = to_view * in_picture;
+  for (const Face& face :
+       Detector::built_in().detect(image_of(as_mat(view.view(), 1)), {.min_size = kAcross * 2 / 3})) {
     const Landmarks anchors = anchors_of(face);
     const Bounds box = bounds_of(anchors);
     if (length(box.centre() - pose.origin) < box.extent() / 3) return pose.inverse()(anchors);
@@ -26,7 +28,7 @@ Landmarks detected_anchors(const ShapeModel& model, const Example& example) {
 }
 
 Landmarks usual_anchors(const ShapeModel& model, std::span<const Example> examples) {
-  constexpr std::size_t kMostTried = 48;
+  constexpr std::size_t kMostTried = 32;
   const std::size_t tried = std::min(kMostTried, examples.size());
   Stage stage("Trying the face detector", tried);
   std::vector<Landmarks> found(tried);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "facespace/appearance/regression.hpp"
+#include "facespace/appearance/examples.hpp"
 #include "facespace/detect/face.hpp"
 
 namespace facespace::appearance {

@@ -20,7 +20,7 @@ std::vector<double> stored_numbers(const Archive& archive, const std::string& na
 }
 
 double stored_scale(const Archive& archive, const std::string& name) {
-  return stored_numbers(archive, name + ".scale", 16, 128)[0];
+  return stored_numbers(archive, name + ".scale", 16, 256)[0];
 }
 
 /// A subspace whose eigenvalues are variances.
@@ -68,14 +68,15 @@ Starts stored_starts(const Archive& archive) {
 
 Regression stored_step(const Archive& archive, const std::string& name, std::size_t points) {
   const std::vector<double> watched = stored_numbers(archive, name + ".points", 0, static_cast<double>(points - 1));
-  Subspace<float> map = get_subspace(archive, name, Regression::features_for(watched.size()));
-  Archive::expect(map.components() == 2 * points, name);
-  return {stored_scale(archive, name), {watched.begin(), watched.end()}, std::move(map)};
+  const ConstView<float> experts = archive.view<float>(name + ".experts", 2 * watched.size(), Regression::kFeatures);
+  Subspace<float> joint = get_subspace(archive, name, Regression::clues_for(watched.size()));
+  Archive::expect(joint.components() == 2 * points && first_unusable_row(experts) == experts.rows(), name);
+  return {
+      stored_scale(archive, name), {watched.begin(), watched.end()}, Matrix<float>::copy_of(experts), std::move(joint)};
 }
 
 Archive archive_of(const AppearanceModel& model) {
   Archive archive;
-
   model.put_into(archive);
   return archive;
 }
@@ -98,9 +99,10 @@ void AppearanceModel::put_into(Archive& archive) const {
   for (std::size_t i = 0; i < parts.cascade.size(); ++i) {
     const Regression& step = parts.cascade[i];
     const std::string name = stored_name("step", i);
-    archive.put_numbers(name + ".scale", std::array{step.scale()});
-    archive.put_numbers(name + ".points", std::vector<double>(step.watched().begin(), step.watched().end()));
-    put_subspace(archive, name, step.map());
+    archive.put_numbers(name + ".scale", std::array{step.scale});
+    archive.put_numbers(name + ".points", std::vector<double>(step.watched.begin(), step.watched.end()));
+    archive.put(name + ".experts", {step.experts.view(), nullptr});
+    put_subspace(archive, name, step.joint);
   }
   for (std::size_t i = 0; i < parts.levels.size(); ++i)
     put_level(archive, stored_name("level", i), parts.levels[i].level());

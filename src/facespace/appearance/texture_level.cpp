@@ -8,6 +8,7 @@
 #include "facespace/appearance/edge_map.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
+#include "facespace/image/mat.hpp"
 #include "facespace/subspace/pca.hpp"
 
 namespace facespace::appearance {
@@ -19,8 +20,8 @@ void sample_grey(const Cutout& cutout, const Affine& pose, double scale, std::sp
   constexpr double kContrast = 36;
   const Window window = window_around(pose.inverse()(places), scale, 4);
   const Affine to_picture = pose * window.to_pixels.inverse();
-  cv::Mat view;
-  cutout.view(to_picture, window.size).convertTo(view, CV_32F);
+  Matrix<float> pixels = cutout.view(to_picture, window.size);
+  cv::Mat view = as_mat(pixels.view(), 1);
   cv::GaussianBlur(view, view, {3, 3}, 0);
   std::vector<cv::Point2f> map;
   for (const Point& at : to_picture.inverse()(places)) map.emplace_back(at.x, at.y);
@@ -54,7 +55,7 @@ std::size_t TextureGrid::channels() const { return features_ == TextureFeatures:
 void TextureGrid::sample(const Cutout& cutout, std::span<const Point> shape, std::span<std::uint8_t> out) const {
   const Affine pose = fit_similarity(mean_, shape);
   if (features_ == TextureFeatures::grey) return sample_grey(cutout, pose, scale_, warp(pixels_, shape), out);
-  EdgeMap(cutout, pose, scale_, shape).describe(warp(pixels_, shape), 1, out.data());
+  EdgeMap(cutout, pose, scale_, shape).describe(warp(pixels_, shape), EdgeMap::Reach::cell, out.data());
 }
 
 Matrix<float> TextureGrid::steepest_descent(std::span<const float> texture, std::span<const Landmarks> motions) const {
@@ -91,7 +92,10 @@ Matrix<float> TextureGrid::steepest_descent(std::span<const float> texture, std:
   return images;
 }
 
-TextureLevel TextureLevel::fit(TextureGrid grid, std::span<const Example> examples, std::size_t most_modes) {
+TextureLevel TextureLevel::fit(TextureGrid grid, const Examples& all, std::size_t most_modes) {
+  // More would add little, at a cost that grows with their cube.
+  const std::size_t most = std::max<std::size_t>(6 * most_modes, 256);
+  const std::vector<Example> examples = all.draw(std::min(all.size(), most));
   auto textures = Matrix<std::uint8_t>::uninitialized(examples.size(), grid.values());
   parallel_for(examples.size(),
                [&](std::size_t i) { grid.sample(examples[i].cutout, examples[i].shape, textures.row(i)); });

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "facespace/appearance/appearance.hpp"
-#include "facespace/appearance/regression.hpp"
+#include "facespace/appearance/examples.hpp"
+#include "facespace/linalg/projector.hpp"
 
 namespace facespace::appearance {
 
@@ -31,7 +32,8 @@ class TextureGrid {
 /// The features' subspace at one scale.
 class TextureLevel {
  public:
-  [[nodiscard]] static TextureLevel fit(TextureGrid grid, std::span<const Example> examples, std::size_t most_modes);
+  /// From a few examples for each mode.
+[[nodiscard]] static TextureLevel fit(TextureGrid grid, const Examples& all, std::size_t most_modes);
   TextureLevel(TextureGrid grid, Subspace<float> modes);
 
   [[nodiscard]] const TextureGrid& grid() const { return grid_; }

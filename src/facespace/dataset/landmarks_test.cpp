@@ -10,6 +10,7 @@ namespace {
 constexpr Size kMarkedPicture{200, 100};
 using NamedText = std::pair<std::string, std::string>;
 
+// Case 61.
 TEST(Landmarks, PtsCountsFromOneAndComesBackUnchanged) {
   const ScratchFolder folder;
   const std::string text = "version: 1\nn_points:  3\n{\n1 1\n59.452 0.1\n-2.5 1234.567891\n}\n";

@@ -1,5 +1,7 @@
 #include "facespace/detect/pyramid.hpp"
 
+#include <array>
+
 #include "facespace/image/convert.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -11,14 +13,27 @@ HWY_BEFORE_NAMESPACE();
 namespace facespace::detection::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+/// Replaces each offset by the 2 x 2 pixels there, a byte each. Plain loads beat vector gathers at this.
+HWY_NOINLINE void fetch_squares(ConstView<std::uint8_t> pixels, std::span<std::uint32_t> words) {
+  const std::uint8_t* const upper = pixels.data();
+  const std::uint8_t* const lower = upper + pixels.stride();
+#pragma GCC unroll 8
+  for (std::uint32_t& word : words) {
+    std::array<std::uint16_t, 2> pairs{};
+    hwy::CopyBytes<2>(upper + word, pairs.data());
+    hwy::CopyBytes<2>(lower + word, &pairs[1]);
+    word = pairs[0] | static_cast<std::uint32_t>(pairs[1]) << 16;
+  }
+}
+
 void sample_level(ConstView<std::uint8_t> pixels, Size size, const Grid& grid, MatrixView<float> out) {
   const hn::ScalableTag<float> reals;
   const hn::ScalableTag<std::int32_t> wholes;
   const auto last_x = hn::Set(reals, size.width - 1.0F);
   const auto last_y = hn::Set(reals, size.height - 1.0F);
   const auto stride = hn::Set(wholes, static_cast<std::int32_t>(pixels.stride()));
-  const auto byte = hn::Set(wholes, 255);
-  const auto* const words = reinterpret_cast<const std::int32_t*>(pixels.data());
+  auto shares = Matrix<float>::uninitialized(2, out.cols());
+  auto words = Matrix<std::int32_t>::uninitialized(1, out.cols());
   for (std::size_t row = 0; row < out.rows(); ++row) {
     const Place start = grid.to_picture({0, static_cast<float>(row)});
     auto columns = hn::Iota(reals, 0);
@@ -29,17 +44,22 @@ void sample_level(ConstView<std::uint8_t> pixels, Size size, const Grid& grid, M
       y = hn::Min(hn::Max(y, hn::Zero(reals)), last_y);
       const auto left = hn::ConvertTo(wholes, x);
       const auto top = hn::ConvertTo(wholes, y);
-      const auto share = x - hn::ConvertTo(reals, left);
-      const auto along = [&](auto offsets) HWY_ATTR {
-        // One word holds a pixel and its right neighbour.
-        const auto pair = hn::GatherOffset(wholes, words, offsets);
-        const auto first = hn::ConvertTo(reals, pair & byte);
-        return hn::MulAdd(hn::ConvertTo(reals, hn::ShiftRight<8>(pair) & byte) - first, share, first);
-      };
-      const auto upper = along(top * stride + left);
-      const auto lower = along(top * stride + left + stride);
-      hn::Store(hn::MulAdd(lower - upper, y - hn::ConvertTo(reals, top), upper), reals, &out(row, col));
+      hn::Store(x - hn::ConvertTo(reals, left), reals, &shares(0, col));
+      hn::Store(y - hn::ConvertTo(reals, top), reals, &shares(1, col));
+      hn::Store(top * stride + left, wholes, &words(0, col));
       columns += hn::Set(reals, hn::Lanes(reals));
+    }
+    fetch_squares(pixels, {reinterpret_cast<std::uint32_t*>(words.data()), words.size()});
+    for (std::size_t col = 0; col < out.cols(); col += hn::Lanes(reals)) {
+      const auto along = [&](auto pair) HWY_ATTR {
+        const auto first = hn::ConvertTo(reals, pair & hn::Set(wholes, 255));
+        const auto second = hn::ConvertTo(reals, hn::ShiftRight<8>(pair) & hn::Set(wholes, 255));
+        return hn::MulAdd(second - first, hn::Load(reals, &shares(0, col)), first);
+      };
+      const auto square = hn::Load(wholes, &words(0, col));
+      const auto upper = along(square);
+      const auto lower = along(hn::ShiftRight<16>(square));
+      hn::Store(hn::MulAdd(lower - upper, hn::Load(reals, &shares(1, col)), upper), reals, &out(row, col));
     }
   }
 }

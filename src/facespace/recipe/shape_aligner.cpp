@@ -34,7 +34,7 @@ Image ShapeAligner::crop(const Image& photo, const Face& face, Size size) const 
 }
 
 AppearanceChoice choose_appearance(AppearanceModel model) {
-  const std::uint64_t print = fingerprints(model.parts().cascade.back().map().basis()).front();
+  const std::uint64_t print = fingerprints(model.parts().cascade.back().joint.basis()).front();
   return {std::move(model), fmt::format("{}{:016x}", kStoredAppearance, print)};
 }
 

@@ -23,13 +23,6 @@ Image finished(const cv::Mat& pixels) {
   return appearance::image_of(colourless ? grey : pixels);
 }
 
-cv::Mat with_channels(const cv::Mat& pixels, std::size_t channels) {
-  if (static_cast<std::size_t>(pixels.channels()) == channels) return pixels;
-  cv::Mat result;
-  cv::cvtColor(pixels, result, channels == 1 ? cv::COLOR_RGB2GRAY : cv::COLOR_GRAY2RGB);
-  return result;
-}
-
 cv::Mat continued(const cv::Mat& pixels, const cv::Mat& known) {
   constexpr int kSmoothings = 8;
   if (std::max(pixels.rows, pixels.cols) <= 2) return {pixels.size(), pixels.type(), cv::mean(pixels, known)};

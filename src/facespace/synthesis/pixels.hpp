@@ -2,18 +2,19 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "facespace/image/image.hpp"
+#include "facespace/appearance/cutout.hpp"
 #include "facespace/subspace/subspace.hpp"
 
 // Internal: work on float pictures. A mask is 8-bit, and true where it is not 0.
 namespace facespace::synthesis {
+
+using appearance::with_channels;
 
 /// A copy of `values` as a picture.
 [[nodiscard]] cv::Mat pixels_of(SamplesView values, Shape shape);
 [[nodiscard]] cv::Mat pixels_of(const Image& picture);
 /// In 8 bits, and grey if it has no colour.
 [[nodiscard]] Image finished(const cv::Mat& pixels);
-[[nodiscard]] cv::Mat with_channels(const cv::Mat& pixels, std::size_t channels);
 
 /// The `known` pixels, continued smoothly over the others.
 [[nodiscard]] cv::Mat continued(const cv::Mat& pixels, const cv::Mat& known);

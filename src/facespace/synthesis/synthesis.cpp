@@ -174,12 +174,12 @@ Synthetic Synthesizer::fill(const Entry& face, const Entry& mask) const {
     throw DataError(mask.source, fmt::format("is {} but the picture is {}; give a mask of the picture's size",
                                              to_text(marks.shape.size), to_text(picture.shape.size)));
   }
-  const cv::Mat hole = synthesis::with_channels(synthesis::pixels_of(marks), 1) > 127;
+  const cv::Mat hole = appearance::with_channels(synthesis::pixels_of(marks), 1) > 127;
   const auto hidden = static_cast<std::size_t>(cv::countNonZero(hole));
   if (hidden == 0 || hidden == hole.total()) {
     throw DataError(mask.source, "is all dark or all bright; paint the part to replace white, and the rest black");
   }
-  return studio->fill(face, synthesis::with_channels(synthesis::pixels_of(picture), 3), hole);
+  return studio->fill(face, appearance::with_channels(synthesis::pixels_of(picture), 3), hole);
 }
 
 std::vector<std::string> Synthesizer::coordinate_names() const {
