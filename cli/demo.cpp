@@ -1,5 +1,7 @@
 #include "facespace/demo/demo.hpp"
 
+#include <fmt/core.h>
+
 #include "console.hpp"
 #include "results.hpp"
 #include "verb.hpp"
@@ -27,6 +29,7 @@ class RunDemo final : public Verb {
     std::vector<TableRow> rows;
     for (const DemoFile& file : demo.files) rows.push_back({file.path, file.content});
     print_table(rows);
+    print_line(fmt::format("\nTry: facespace identify {0}/people.fsp {0}/strangers", folder_));
     return 0;
   }
 

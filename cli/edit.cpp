@@ -1,4 +1,6 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <set>
 
 #include "console.hpp"
 #include "facespace/recognize/file_edits.hpp"
@@ -15,6 +17,27 @@ std::vector<Option> keep_basis_option(EditOptions& options) {
   std::vector<Option> all = options_of(options);
   std::erase_if(all, [](const Option& option) { return option.name != "keep-basis"; });
   return all;
+}
+
+std::string few_names(const std::set<std::string>& names) {
+  constexpr std::size_t kMost = 8;
+  return names.size() > kMost ? fmt::format("{} people", names.size()) : fmt::format("{}", fmt::join(names, ", "));
+}
+
+/// A loose picture takes its folder's name, which the user should get to see.
+std::string labels_in(const Collection& images) {
+  std::set<std::string> labels;
+  for (const Entry& entry : images.entries) {
+    if (entry.label) labels.insert(*entry.label);
+  }
+  return few_names(labels);
+}
+
+std::string what_left(const Gallery& before, const Gallery& after) {
+  std::set<std::string> gone(before.people().begin(), before.people().end());
+  for (const std::string& person : after.people()) gone.erase(person);
+  return "Removed " + counted(before.size() - after.size(), "image") +
+         (gone.empty() ? "" : "; no longer enrolled: " + few_names(gone));
 }
 
 class Add final : public Verb {
@@ -37,7 +60,8 @@ class Add final : public Verb {
     const Enrolment result = add_to_file(model_, images, options_);
     print_notes(result.notes);
     if (json) print_json({{"added", result.added}});
-    if (!json) print_line(fmt::format("Added {} to {}", counted(result.added, "image"), model_));
+    if (!json)
+      print_line(fmt::format("Added {} to {}, as {}", counted(result.added, "image"), model_, labels_in(images)));
     return 0;
   }
 
@@ -61,7 +85,14 @@ class Remove final : public Verb {
   }
 
   int run() override {
-    report(edit_file(model_, [&](const Recognizer& old) { return old.remove(names_, options_); }), model_, json);
+    std::string summary;
+    const Recognizer model = edit_file(model_, [&](const Recognizer& old) {
+      Recognizer fewer = old.remove(names_, options_);
+      summary = what_left(old.gallery(), fewer.gallery());
+      return fewer;
+    });
+    print_message(summary);
+    report(model, model_, json);
     return 0;
   }
 

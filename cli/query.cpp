@@ -61,6 +61,14 @@ class Identify final : public Verb {
   InputOptions input_;
 };
 
+/// A word that could not be a picture's name is a label too, so that a mistyped one is refused as such.
+bool is_label(const std::filesystem::path& word, const Recognizer& model) {
+  std::error_code unreadable;
+  const std::filesystem::file_status status = std::filesystem::status(word, unreadable);
+  if (model.gallery().find(word.string())) return !std::filesystem::is_regular_file(status);
+  return !std::filesystem::exists(status) && !word.has_extension() && !word.has_parent_path();
+}
+
 class Verify final : public Verb {
  public:
   Usage usage() override {
@@ -81,7 +89,7 @@ class Verify final : public Verb {
     options_.validate();
     const Recognizer model = Recognizer::load(model_);
     note_unsupported_rate(model, options_);
-    if (!claim_ && model.gallery().find(second_) && !std::filesystem::is_regular_file(second_)) claim_ = second_;
+    if (!claim_ && is_label(second_, model)) claim_ = second_;
     const Entry first = read_one(first_);
     print_verification(
         claim_ ? model.verify_claim(first, *claim_, options_) : model.verify(first, read_one(second_), options_), json);

@@ -1,3 +1,4 @@
+#include "console.hpp"
 #include "facespace/base/memory.hpp"
 #include "facespace/recognize/synthetic_gallery.hpp"
 #include "results.hpp"
@@ -23,7 +24,12 @@ class Train final : public Verb {
     options_.validate();
     if (!memory_.scratch) memory_.scratch = std::filesystem::absolute(output_).parent_path();
     const MemoryBudget budget(memory_);
-    save_and_report(train_with_views(read(images_, input_), options_, views_), output_, json);
+    const Recognizer model = train_with_views(read(images_, input_), options_, views_);
+    if (model.gallery().people().size() == 1) {
+      print_message("Note: All the images are taken as one person, '" + model.gallery().people().front() +
+                    "'. For several, give each a folder, or use --label-from if the file names tell who is who");
+    }
+    save_and_report(model, output_, json);
     return 0;
   }
 

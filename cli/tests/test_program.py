@@ -175,3 +175,11 @@ def test_a_slip_gets_a_hint(facespace, people, words, hint):
 def test_a_name_in_brackets_stays_one_name(facespace, people, model):
     facespace("rename", model, "7", "[a,b]")
     assert len(facespace.json("remove", model, "[a,b]")[0]["people"]) == len(NAMES) - 1
+
+
+def test_edits_and_training_say_whom_they_took_the_pictures_for(facespace, people, model):
+    assert "did you mean 'Zoë'?" in facespace.refuses("remove", model, "people/Zoë/")
+    assert "Removed 4 images; no longer enrolled: Zoë" in facespace("remove", model, "Zoë", "people/7/0.png").stderr
+    assert facespace("add", model, "people/Zoë/1.png").stdout.endswith("as Zoë\n")
+    assert "nobody is enrolled as 'Zoe'" in facespace.refuses("verify", model, "people/7/0.png", "Zoe")
+    assert "--label-from" in facespace("train", "people/7", "-o", "one.fsp").stderr

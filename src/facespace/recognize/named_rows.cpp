@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/names.hpp"
 #include "facespace/recognize/image_keys.hpp"
 #include "facespace/shape/synthetic.hpp"
 
@@ -69,8 +70,12 @@ RowList rows_of_image(const Model& model, const std::string& name) {
     rows = fs::is_regular_file(name, absent) ? rows_with_picture(model, name) : rows_with_path_ending(gallery, name);
   }
   if (rows.empty()) {
+    // Also for a person's folder, given in place of their label.
+    const std::optional<std::string> meant =
+        nearest_name((fs::path(name) / "").parent_path().filename().string(), gallery.people());
     throw DataError(
-        fmt::format("'{}' is neither a person nor an image in the model; `facespace info` lists the people", name));
+        fmt::format("'{}' is neither a person nor an image in the model; {}`facespace info` lists the people", name,
+                    meant ? "did you mean '" + *meant + "'? " : ""));
   }
   if (is_ambiguous(rows)) {
     const Record& first = gallery.records()[rows.front()];

@@ -61,11 +61,11 @@ std::vector<Failure> serious_failures(const Collection& images, const Dataset& d
 }
 
 std::string too_small_note(const Model& model) {
+  const std::size_t people = model.gallery.people().size();
   return fmt::format(
-      "{} images of {} people cannot support a calibrated false-accept rate of {:g}%, so a cautious "
-      "threshold stands "
-      "in. Add people, raise --false-accept, or use --closed-set if no stranger will come",
-      model.gallery.size(), model.gallery.people().size(), 100 * model.options.false_accept);
+      "{} images of {} {} cannot support a calibrated false-accept rate of {:g}%, so a cautious threshold "
+      "stands in. Add people, raise --false-accept, or use --closed-set if no stranger will come",
+      model.gallery.size(), people, people == 1 ? "person" : "people", 100 * model.options.false_accept);
 }
 
 }  // namespace
