@@ -173,9 +173,9 @@ def test_a_recogniser_carries_its_appearance_model(facespace, model, imm):
     assert [answer["candidates"][0]["label"] for answer in answers] == ["first", "32"]
 
 
-def test_shape_free_faces_make_fewer_errors(facespace, model, imm):
+def test_shape_free_faces_halve_the_errors(facespace, model, imm):
     tested = [path for i, path in enumerate(imm[180:]) if i % 6]
     words = "evaluate", *imm[::6], "--test", *tested, "--label-from", r"(\d+)-", "--method", "eigenfaces"
     [plain] = facespace.json(*words, "--treat-as", "photos")
     [shape_free] = facespace.json(*words, "--appearance", model)
-    assert shape_free["errors"] < 0.6 * plain["errors"]
+    assert 2 * shape_free["errors"] <= plain["errors"]

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <opencv2/core.hpp>
 
 #include "facespace/appearance/parts.hpp"
 #include "facespace/base/error.hpp"
@@ -11,6 +12,7 @@ namespace facespace {
 namespace {
 
 constexpr std::string_view kStoredAppearance = "stored:";
+constexpr double kFaceBrightness = 112;  // It leaves room for highlights.
 
 }  // namespace
 
@@ -26,7 +28,8 @@ Image ShapeAligner::crop(const Image& photo, const Face& face, Size size) const 
   const Frame frame(Affine::similarity(scale, 0, room.centre() - scale * mean.centre())(shape.mean()),
                     {shape.triangles().begin(), shape.triangles().end()}, size);
   const Fit fit = model_.fit(photo, face);
-  const cv::Mat pixels = frame.pull(photo, fit.landmarks, photo.shape.channels);
+  cv::Mat pixels = frame.pull(photo, fit.landmarks, photo.shape.channels);
+  pixels *= kFaceBrightness / std::max(1.0, cv::mean(with_channels(pixels, 1), frame.covered())[0]);
   for (std::size_t k = 0; k < std::min(kShapeMeasurements, fit.shape.size()); ++k) {
     pixels.row(pixels.rows - 1).col(static_cast<int>(k)) = cv::Scalar::all(128 + 32 * fit.shape[k]);
   }

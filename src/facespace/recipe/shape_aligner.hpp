@@ -8,8 +8,9 @@
 
 namespace facespace {
 
-/// Fits an appearance model to each face, and warps the face to the mean shape. Around it the crop is black,
-/// but for the first kShapeMeasurements pixels of the last row, which keep what the warp took away.
+/// Fits an appearance model to each face, warps the face to the mean shape and gives it a standard brightness.
+/// Around it the crop is black, but for the first kShapeMeasurements pixels of the last row, which keep what the warp
+/// took away. They lie in the crop because a gallery keeps nothing else of a photo, and retrains from its crops.
 class ShapeAligner final : public Aligner {
  public:
   explicit ShapeAligner(AppearanceModel model) : model_(std::move(model)) {}
