@@ -53,6 +53,7 @@ endforeach()
 add_subdirectory(cli)
 if(FACESPACE_TESTS)
   add_subdirectory(benchmarks)
+  add_subdirectory(tests)
 endif()
 include(cmake/install.cmake)
 

@@ -97,4 +97,6 @@ def test_the_default_names_members_and_turns_strangers_away(facespace, data, nam
     train(facespace, enrolled)
     named = [answer["label"] == label for answer, (_, label) in zip(identify(facespace, members), members, strict=True)]
     assert np.mean(named) >= 0.85
-    assert np.mean([answer["verdict"] == "match" for answer in identify(facespace, strangers)]) <= 0.03
+    verdicts = np.array([answer["verdict"] for answer in identify(facespace, strangers)])
+    assert np.mean(verdicts == "match") <= 0.03
+    assert np.mean(verdicts == "not_a_face") <= 0.05

@@ -31,3 +31,12 @@ def test_a_name_follows_a_changing_picture_but_not_a_cut():
     frames = [*(views[0, :, x : x + 48] for x in range(0, 60, 2)), views[2, :, :48]]
     assert model.identify(frames[-2]).label is None
     assert list(facespace.follow(model, frames)) == [[7]] * 30 + [[None]]
+
+
+def test_bursts_of_near_copies_get_the_names_that_single_pictures_get(orl):
+    people = orl[:12]
+    singles = people[:, 1:].reshape(-1, 112, 92)
+    grain = np.random.default_rng(1).normal(0, 2, (8, *singles.shape))
+    bursts = np.clip(singles + grain, 0, 255).astype(np.uint8).reshape(-1, 112, 92)
+    result = facespace.label(people[:, 0], bursts, labels=range(12))
+    assert np.mean(np.array(result.labels) == np.tile(np.arange(len(singles)) // 9, 8)) > 0.9

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <memory>
 #include <mutex>
 
@@ -51,6 +52,13 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& bod
   };
   const std::size_t workers = count < 2 ? 1 : std::min(count, thread_count());
   if (workers == 1) return drain(0);
+#ifdef __SANITIZE_THREAD__
+  // ThreadSanitizer cannot see how oneTBB hands work over, so it gets plain threads to watch.
+  std::vector<std::future<void>> tasks;
+  for (std::size_t i = 0; i < workers; ++i) tasks.push_back(std::async(std::launch::async, drain, i));
+  for (std::future<void>& task : tasks) task.get();
+  return;
+#endif
   // Isolation keeps a waiting thread from starting an outer item, so per-thread scratch stays intact. The
   // isolated context keeps an error in an outer loop from silently cutting this one short.
   tbb::this_task_arena::isolate([&] {

@@ -1,8 +1,10 @@
 #include "facespace/channel/answers.hpp"
-#include "facespace/recognize/calibration.hpp"
 
 #include <cmath>
 #include <map>
+
+#include "facespace/base/quantile.hpp"
+#include "facespace/recognize/calibration.hpp"
 
 namespace facespace::channel {
 namespace {
@@ -20,8 +22,7 @@ std::vector<double> link_strengths(const Forest& forest, ConstView<Hit> neighbou
     leads[node] = log_distance(rival->distance) - log_distance(forest.links[node].distance);
     sizes.push_back(std::abs(leads[node]));
   }
-  std::ranges::sort(sizes);
-  const double usual = sizes.empty() ? 1 : std::max(sizes[sizes.size() / 2], 1e-6);
+  const double usual = sizes.empty() ? 1 : std::max(quantile(sizes, 0.5), 1e-6);
   for (std::size_t node = 0; node < leads.size(); ++node) {
     leads[node] = forest.links[node].via == kNone ? 1 : 1 / (1 + std::exp(-3 * leads[node] / usual));
   }

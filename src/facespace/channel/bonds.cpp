@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "facespace/base/progress.hpp"
+#include "facespace/base/quantile.hpp"
 #include "facespace/channel/clusters.hpp"
 #include "facespace/recognize/calibration.hpp"
 #include "facespace/recognize/methods.hpp"
@@ -62,8 +63,7 @@ class BondGraph {
     for (std::size_t node = 0; node < sums.size(); ++node) {
       for (const auto& [other, weight] : weights_[node]) sums[node] += weight;
     }
-    std::ranges::sort(sums);
-    return sums[sums.size() / 2];
+    return quantile(std::move(sums), 0.5);
   }
 
   void join_namesakes() {

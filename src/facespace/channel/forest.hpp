@@ -42,4 +42,14 @@ using Names = std::span<const std::uint32_t>;
 /// `neighbours` are the space's, for every node.
 [[nodiscard]] Forest grow_on_graph(const Space& space, ConstView<Hit> neighbours, Names names);
 
+inline constexpr std::size_t kNeighbours = 16;
+
+struct Graph {
+  Forest forest;
+  Matrix<Hit> neighbours;  ///< For each node, those that show how far other channels are.
+};
+
+/// grow_on_graph(), in which one node stands in for its near copies.
+[[nodiscard]] Graph grow_without_bursts(const Space& space, Names names);
+
 }  // namespace facespace::channel

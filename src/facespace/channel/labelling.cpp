@@ -15,8 +15,6 @@ namespace facespace {
 namespace channel {
 namespace {
 
-constexpr std::size_t kNeighbours = 16;
-
 /// Puts synthetic views of the labelled images after those.
 void insert_views(Collection& all, Dataset& decoded, Labelling& labelling) {
   const std::size_t given = labelling.given;
@@ -90,17 +88,27 @@ std::vector<std::uint32_t> given_names(const Labelling& labelling) {
   return names;
 }
 
-Forest grow_by_strategy(Space& space, Names names, LabelOptions& options) {
+Graph grow_by_strategy(Space& space, Names names, LabelOptions& options) {
+  Forest forest;
   switch (options.strategy) {
+    case Strategy::graph:
+      space.skip_complete_pca();
+      space.fit(space.needs_labels() ? labelled_nodes(names) : space.all_nodes(), names);
+      return grow_without_bursts(space, names);
     case Strategy::fixed:
-      return grow_static(space, names);
+      forest = grow_static(space, names);
+      break;
     case Strategy::enrol:
-      return grow_enrolling(space, names);
+      forest = grow_enrolling(space, names);
+      break;
     case Strategy::channel:
-      return grow_channel(space, names);
-    default:
-      return grow_corrected(space, names, options);
+      forest = grow_channel(space, names);
+      break;
+    case Strategy::corrected:
+      forest = grow_corrected(space, names, options);
+      break;
   }
+  return {std::move(forest), space.neighbours(space.all_nodes(), kNeighbours)};
 }
 
 /// The first `given` of `all` are labelled.
@@ -116,15 +124,7 @@ Labelling run_labelling(Collection all, std::size_t given, const LabelOptions& o
   Space space(training.preprocess.apply(result.crops, result.layout), training.preprocess.output_layout(result.layout),
               training);
   if (given == 0 && space.needs_labels()) throw OptionError("Fisher's axes need labels; group with another method");
-  Forest forest;
-  if (options.strategy == Strategy::graph) {
-    space.skip_complete_pca();
-    space.fit(space.needs_labels() ? labelled_nodes(names) : space.all_nodes(), names);
-  } else {
-    forest = grow_by_strategy(space, names, result.options);
-  }
-  const Matrix<Hit> neighbours = space.neighbours(space.all_nodes(), kNeighbours);
-  if (options.strategy == Strategy::graph) forest = grow_on_graph(space, neighbours, names);
+  const auto [forest, neighbours] = grow_by_strategy(space, names, result.options);
   write_answers(forest, neighbours, names, result);
   return result;
 }

@@ -65,6 +65,14 @@ void Space::fit(std::vector<std::size_t> nodes, std::span<const std::uint32_t> n
   index_ = encoder_->index(vectors_);
 }
 
+Space Space::subset(std::span<const std::size_t> nodes) const {
+  Space part(select_rows(samples_, nodes), layout_, options_);
+  part.encoder_ = encoder_;
+  part.vectors_ = select_rows(vectors_, nodes);
+  part.index_ = encoder_->index(part.vectors_);
+  return part;
+}
+
 void Space::for_each_row(std::span<const std::size_t> nodes,
                          const std::function<void(std::size_t, std::span<const float>)>& visit) const {
   constexpr std::size_t kRowsAtOnce = 96;

@@ -33,6 +33,9 @@ class Space {
   /// just once, to all nodes and without labels.
   void fit(std::vector<std::size_t> nodes, std::span<const std::uint32_t> names);
 
+  /// The same distances among `nodes` alone, which are numbered afresh. Needs fit().
+  [[nodiscard]] Space subset(std::span<const std::size_t> nodes) const;
+
   /// Calls `visit(node, distances to all nodes)` for each of `nodes` in turn.
   void for_each_row(std::span<const std::size_t> nodes,
                     const std::function<void(std::size_t, std::span<const float>)>& visit) const;
@@ -47,7 +50,7 @@ class Space {
   Samples samples_;
   Layout layout_;
   TrainOptions options_;
-  std::unique_ptr<Encoder> encoder_;
+  std::shared_ptr<const Encoder> encoder_;
   Samples vectors_;
   std::unique_ptr<Index> index_;
 };

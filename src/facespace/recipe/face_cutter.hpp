@@ -10,8 +10,10 @@
 
 namespace facespace {
 
-/// What the built-in detector finds, largest first. If that is nothing, it also looks for one face that fills
-/// the picture or is larger still.
+/// One face that fills the picture or is larger still, or none.
+[[nodiscard]] std::vector<Face> find_close_up(const Image& picture);
+
+/// What the built-in detector finds, largest first; failing that, a close-up.
 [[nodiscard]] std::vector<Face> find_faces(const Image& picture);
 
 /// Whether most of a small draw of the entries are files that show a face with room around it. The order of

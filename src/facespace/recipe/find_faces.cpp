@@ -30,22 +30,6 @@ Face mapped_face(Face face, const Affine& map, Size picture) {
   return face;
 }
 
-/// Searches a small copy with a margin. So few windows are tried that a lower score can be trusted.
-std::vector<Face> find_close_up(const Image& picture) {
-  constexpr std::size_t kSide = 112, kCanvas = 176, kLeastSide = 16;
-  constexpr double kThreshold = -0.5;
-  const Size size = picture.shape.size;
-  const auto [shorter, longer] = std::minmax(size.width, size.height);
-  if (shorter < kLeastSide || longer > 2 * shorter) return {};
-  const double step = std::sqrt(static_cast<double>(size.area())) / kSide;
-  const auto origin = [&](std::size_t length) { return (static_cast<double>(length - 1) - step * (kCanvas - 1)) / 2; };
-  const Affine map = Affine::similarity(step, 0, {origin(size.width), origin(size.height)});
-  std::vector<Face> faces = Detector::built_in().detect(
-      warp_affine(picture, map, {kCanvas, kCanvas}), {.min_size = kSide * 6 / 10, .threshold = kThreshold, .top = 1});
-  for (Face& face : faces) face = mapped_face(face, map, size);
-  return faces;
-}
-
 bool is_photo_file(const Entry& entry) try {
   constexpr std::size_t kLargestSureCrop = std::size_t{128} * 128, kPictureOverFace = 3;
   constexpr Shape kEnough{{160, 160}};  // Lets a large JPEG shrink while it is decoded.
@@ -63,6 +47,22 @@ bool is_photo_file(const Entry& entry) try {
 }
 
 }  // namespace
+
+// Searches a small copy with a margin. So few windows are tried that a lower score can be trusted.
+std::vector<Face> find_close_up(const Image& picture) {
+  constexpr std::size_t kSide = 112, kCanvas = 176, kLeastSide = 16;
+  constexpr double kThreshold = -0.5;
+  const Size size = picture.shape.size;
+  const auto [shorter, longer] = std::minmax(size.width, size.height);
+  if (shorter < kLeastSide || longer > 2 * shorter) return {};
+  const double step = std::sqrt(static_cast<double>(size.area())) / kSide;
+  const auto origin = [&](std::size_t length) { return (static_cast<double>(length - 1) - step * (kCanvas - 1)) / 2; };
+  const Affine map = Affine::similarity(step, 0, {origin(size.width), origin(size.height)});
+  std::vector<Face> faces = Detector::built_in().detect(
+      warp_affine(picture, map, {kCanvas, kCanvas}), {.min_size = kSide * 6 / 10, .threshold = kThreshold, .top = 1});
+  for (Face& face : faces) face = mapped_face(face, map, size);
+  return faces;
+}
 
 std::vector<Face> find_faces(const Image& picture) {
   std::vector<Face> faces = Detector::built_in().detect(picture);

@@ -56,9 +56,10 @@ void set_cautious_distance(const TrainOptions& options, std::span<const Ranking>
   }
   if (const std::optional<DistanceScale>& scale = method_row(*options.method).scale) {
     // With one person, only their own images show whether these pictures are more alike than photographs are.
-    const double limit = between.empty() && !within.empty() ? 1.4 * quantile(within, 1) : 0.95 * least;
+    const double limit = between.empty() && !within.empty() ? 1.4 * quantile(within, 1) : 0.87 * least;
     calibration.greatest_distance = std::min(scale->same, limit);
-    calibration.usual_spread = std::max(scale->spread, Cohort(between).spread);
+    // So few people say little about the spread, so it is taken to be wide.
+    calibration.usual_spread = std::max(1.3 * scale->spread, Cohort(between).spread);
   } else if (between.empty()) {
     calibration.greatest_distance = within.empty() ? 0 : 1.1 * quantile(within, 0.75);
   } else if (fits_gallery_closely(options)) {

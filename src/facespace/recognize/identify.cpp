@@ -42,6 +42,25 @@ Verdict decide(const Model& model, double standout, double needed, double likene
   return likeness < allowance * level ? Verdict::not_a_face : Verdict::unknown;
 }
 
+bool shows_face(SamplesView crops, std::size_t row, Shape shape) {
+  return !find_close_up(as_image(crops.middle_rows(row, 1), shape)).empty();
+}
+
+/// A face in new light or pose can lie far from the gallery's face space, so the detector gets a say.
+bool is_face_after_all(const Model& model, SamplesView crops, std::size_t row) {
+  constexpr std::size_t kTried = 5;
+  const Gallery& gallery = model.gallery;
+  if (!gallery.has_crops()) return false;
+  const Shape shape = gallery.layout().shape.value();
+  std::call_once(model.of_faces_once, [&] {
+    std::size_t faces = 0;
+    for (std::size_t i = 0; i < kTried; ++i)
+      faces += shows_face(gallery.crops(), i * gallery.size() / kTried, shape) ? 1 : 0;
+    model.of_faces = faces > 1;
+  });
+  return model.of_faces && shows_face(crops, row, shape);
+}
+
 void answer_batch(const Model& model, SamplesView crops, std::size_t top, double needed, std::span<Answer> answers) {
   std::vector<double> residuals(crops.rows(), -1);
   Matrix<Hit> hits = model.search(crops, std::max(top, kCohort + 1), residuals);
@@ -57,6 +76,7 @@ void answer_batch(const Model& model, SamplesView crops, std::size_t top, double
     const double standout = model.calibration.standout(hits(i, 0).distance, hits.row(i).subspan(1));
     answer.strangeness = strangeness_of(standout);
     answer.verdict = decide(model, standout, needed, likeness[i], hits(i, 0).distance);
+    if (answer.verdict == Verdict::not_a_face && is_face_after_all(model, crops, i)) answer.verdict = Verdict::unknown;
     if (space != nullptr) answer.face_space_distance = std::sqrt(1 - likeness[i] * likeness[i]);
     if (residuals[i] >= 0) answer.face_space_distance = residuals[i];
   }

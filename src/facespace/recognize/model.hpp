@@ -32,6 +32,9 @@ struct Model {
   /// For verify(), made at its first call.
   mutable std::once_flag pairs_once;
   mutable Calibration pairs;
+  /// Whether the gallery shows faces rather than other objects; found when a verdict first depends on it.
+  mutable std::once_flag of_faces_once;
+  mutable bool of_faces = false;
 
   /// The same without the notes and the derived fields, to be changed and completed.
   [[nodiscard]] std::shared_ptr<Model> copy() const;

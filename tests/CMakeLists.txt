@@ -1,0 +1,1 @@
+facespace_layer(threads TESTS threads_test.cpp)
