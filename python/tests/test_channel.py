@@ -40,3 +40,11 @@ def test_bursts_of_near_copies_get_the_names_that_single_pictures_get(orl):
     bursts = np.clip(singles + grain, 0, 255).astype(np.uint8).reshape(-1, 112, 92)
     result = facespace.label(people[:, 0], bursts, labels=range(12))
     assert np.mean(np.array(result.labels) == np.tile(np.arange(len(singles)) // 9, 8)) > 0.9
+
+
+@pytest.mark.parametrize("each", [1, 3, 9])
+def test_strangers_stay_unnamed_when_everybody_has_few_pictures(orl, each):
+    result = facespace.label(orl[::2, 0], orl[:, 1 : 1 + each].reshape(-1, 112, 92), labels=range(0, 40, 2))
+    names = np.array(result.labels).reshape(40, each)
+    assert np.mean(names[::2] == np.arange(0, 40, 2)[:, None]) > 0.7
+    assert np.mean([name is not None for name in names[1::2].ravel()]) <= 0.1

@@ -7,7 +7,6 @@
 #include "facespace/base/quantile.hpp"
 #include "facespace/channel/clusters.hpp"
 #include "facespace/recognize/calibration.hpp"
-#include "facespace/recognize/methods.hpp"
 
 namespace facespace::channel {
 namespace {
@@ -20,12 +19,12 @@ constexpr double kLargestGap = 1.5;
 /// Past this size a cluster needs no stronger bond, so that a long thin channel holds together.
 constexpr double kLargestCountedSize = 150;
 
-/// For each neighbour, the square of how far it stands out from the farther half, in log distance.
-Matrix<double> affinities(ConstView<Hit> neighbours) {
+/// For each neighbour, the square of how far it stands out from the farther half, in log distance, beyond `margin`.
+Matrix<double> affinities(ConstView<Hit> neighbours, double margin) {
   Matrix<double> result(neighbours.rows(), neighbours.cols());
   for (std::size_t node = 0; node < neighbours.rows(); ++node) {
     const auto farther = neighbours.row(node).subspan(neighbours.cols() / 2);
-    double background = 0;
+    double background = -margin;
     for (const Hit& hit : farther) background += log_distance(hit.distance) / static_cast<double>(farther.size());
     for (std::size_t k = 0; k < neighbours.cols(); ++k) {
       result(node, k) =
@@ -37,12 +36,12 @@ Matrix<double> affinities(ConstView<Hit> neighbours) {
 
 class BondGraph {
  public:
-  BondGraph(ConstView<Hit> neighbours, Names names)
+  BondGraph(ConstView<Hit> neighbours, Names names, double margin)
       : weights_(names.size()),
         sizes_(names.size(), 1),
         names_(names.begin(), names.end()),
         merged_into_(names.size(), kNone) {
-    const Matrix<double> affinity = affinities(neighbours);
+    const Matrix<double> affinity = affinities(neighbours, margin);
     for (std::uint32_t node = 0; node < neighbours.rows(); ++node) {
       for (std::size_t k = 0; k < neighbours.cols(); ++k) {
         const std::uint32_t other = neighbours(node, k).row;
@@ -75,6 +74,12 @@ class BondGraph {
     }
   }
 
+  /// Joins two nodes' clusters, unless both have a name.
+  void join(std::uint32_t first, std::uint32_t second) {
+    const std::uint32_t a = cluster_of(first), b = cluster_of(second);
+    if (a != b && (names_[a] == kNone || names_[b] == kNone)) merge(a, b);
+  }
+
   void join_down_to(double weakest) {
     for (std::uint32_t a = 0; a < weights_.size(); ++a) {
       for (const auto& [b, weight] : weights_[a]) offer(a, b);
@@ -92,14 +97,16 @@ class BondGraph {
     Clusters result{.of_node = std::vector<std::uint32_t>(names_.size()),
                     .names = names_,
                     .by_consensus = std::vector<bool>(names_.size())};
-    for (std::uint32_t node = 0; node < names_.size(); ++node) {
-      std::uint32_t& cluster = result.of_node[node] = node;
-      while (merged_into_[cluster] != kNone) cluster = merged_into_[cluster];
-    }
+    for (std::uint32_t node = 0; node < names_.size(); ++node) result.of_node[node] = cluster_of(node);
     return result;
   }
 
  private:
+  [[nodiscard]] std::uint32_t cluster_of(std::uint32_t node) const {
+    while (merged_into_[node] != kNone) node = merged_into_[node];
+    return node;
+  }
+
   /// The border of a patch of a surface grows with the square root of its area.
   [[nodiscard]] double bond(std::uint32_t a, std::uint32_t b) const {
     return weights_[a].at(b) / std::sqrt(std::min({sizes_[a], sizes_[b], kLargestCountedSize}));
@@ -136,13 +143,11 @@ class BondGraph {
 
 }  // namespace
 
-Clusters join_by_bonds(const Space& space, ConstView<Hit> neighbours, Names names) {
-  BondGraph graph(neighbours, names);
-  // Among unrelated images the usual link is itself chance, which a method with a known scale can tell.
-  const std::optional<DistanceScale>& scale = method_row(*space.options().method).scale;
-  const double by_chance = scale ? std::pow(2.5 * scale->spread, 2) : 0;
-  const double weakest = std::max(kWeakestBond * graph.usual_weight(), by_chance);
+Clusters join_by_bonds(const Thinned& nodes, double margin, double least_gap) {
+  BondGraph graph(nodes.neighbours, nodes.names, margin);
+  const double weakest = std::max(kWeakestBond * graph.usual_weight(), least_gap * least_gap);
   graph.join_namesakes();
+  for (const Cut& link : nodes.near_copies) graph.join(nodes.stand_in[link.first], nodes.stand_in[link.second]);
   graph.join_down_to(weakest);
   return graph.clusters();
 }

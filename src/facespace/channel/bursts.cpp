@@ -1,9 +1,10 @@
+#include "facespace/channel/bursts.hpp"
+
 #include <algorithm>
 
-#include "facespace/channel/forest.hpp"
+#include "facespace/base/quantile.hpp"
 #include "facespace/recognize/methods.hpp"
 
-// Near copies, such as the frames of a burst, fill each other's neighbours and so hide the steps between poses.
 namespace facespace::channel {
 namespace {
 
@@ -11,8 +12,23 @@ namespace {
 constexpr double kLeastThinned = 0.1;
 constexpr std::size_t kFewestKept = 3;
 
-/// For each node that a near copy can stand in for, the link to it. Labelled nodes stay, then the most central.
-std::vector<Link> stand_ins(ConstView<Hit> neighbours, Names names, double limit) {
+/// It follows the collection's own distances, which a shared background makes shorter.
+double near_copy_distance(const Space& space) {
+  constexpr std::size_t kDrawn = 24;
+  const std::optional<DistanceScale>& scale = method_row(*space.options().method).scale;
+  if (!scale) return 0;
+  std::vector<std::size_t> nodes(std::min(kDrawn, space.size()));
+  for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = i * space.size() / nodes.size();
+  const Space drawn = space.subset(nodes);
+  std::vector<float> distances;
+  drawn.for_each_row(drawn.all_nodes(), [&](std::size_t /*node*/, std::span<const float> row) {
+    distances.insert(distances.end(), row.begin(), row.end());
+  });
+  return scale->near_copy_share * quantile(std::move(distances), 0.6);
+}
+
+/// For each node, itself or a near copy that stays. Labelled nodes stay, and then the most central.
+std::vector<std::uint32_t> stand_ins(ConstView<Hit> neighbours, Names names, double limit) {
   std::vector<std::pair<double, std::uint32_t>> order;
   for (std::uint32_t node = 0; node < names.size(); ++node) {
     double remoteness = 0;
@@ -20,59 +36,54 @@ std::vector<Link> stand_ins(ConstView<Hit> neighbours, Names names, double limit
     order.emplace_back(names[node] != kNone ? -1 : remoteness, node);
   }
   std::ranges::sort(order);
-  std::vector<bool> stays(names.size());
-  const auto nearest_staying = [&](std::uint32_t node) {
-    for (const Hit& hit : neighbours.row(node)) {
-      if (stays[hit.row] && hit.distance < limit) return Link{hit.row, hit.distance};
-    }
-    return Link{};
-  };
-  for (const auto& [remoteness, node] : order) stays[node] = names[node] != kNone || nearest_staying(node).via == kNone;
-  std::vector<Link> links(names.size());
-  for (std::uint32_t node = 0; node < names.size(); ++node) {
-    if (!stays[node]) links[node] = nearest_staying(node);
+  std::vector<std::uint32_t> chosen(names.size(), kNone);
+  for (const auto& [remoteness, node] : order) {
+    const std::span<const Hit> near = neighbours.row(node);
+    const auto staying = std::ranges::find_if(near, [&](const Hit& hit) { return chosen[hit.row] == hit.row; });
+    chosen[node] = names[node] == kNone && staying != near.end() && staying->distance < limit ? staying->row : node;
   }
-  return links;
+  return chosen;
 }
 
-/// `part` is about the `kept` nodes. Each other node gets its stand-in's neighbours.
-Graph widened(const Graph& part, std::span<const std::size_t> kept, std::vector<Link> links) {
-  Graph whole{{links, part.forest.cuts}, Matrix<Hit>::uninitialized(links.size(), part.neighbours.cols())};
-  for (std::size_t i = 0; i < kept.size(); ++i) {
-    Link& link = whole.forest.links[kept[i]] = part.forest.links[i];
-    if (link.via != kNone) link.via = kept[link.via];
-    std::ranges::transform(part.neighbours.row(i), whole.neighbours.row(kept[i]).begin(), [&](const Hit& hit) {
-      return Hit{.row = static_cast<std::uint32_t>(kept[hit.row]), .distance = hit.distance};
-    });
+/// Returns false, changing nothing, if there is too little to take away.
+bool thin_once(const Space& whole, double limit, Thinned& now) {
+  const std::vector<std::uint32_t> chosen = stand_ins(now.neighbours, now.names, limit);
+  Thinned next;
+  std::vector<std::uint32_t> place(chosen.size());
+  for (std::size_t node = 0; node < chosen.size(); ++node) {
+    if (chosen[node] != node) continue;
+    place[node] = next.kept.size();
+    next.kept.push_back(now.kept[node]);
+    next.names.push_back(now.names[node]);
   }
-  for (std::size_t node = 0; node < links.size(); ++node) {
-    if (links[node].via == kNone) continue;
-    std::ranges::copy(whole.neighbours.row(links[node].via), whole.neighbours.row(node).begin());
+  const double kept_share = static_cast<double>(next.kept.size()) / static_cast<double>(chosen.size());
+  if (next.kept.size() < kFewestKept || kept_share > 1 - kLeastThinned) return false;
+
+  next.near_copies = std::move(now.near_copies);
+  for (std::size_t node = 0; node < chosen.size(); ++node) {
+    for (const Hit& hit : now.neighbours.row(node)) {
+      if (hit.distance < limit) next.near_copies.push_back({now.kept[node], now.kept[hit.row], hit.distance});
+    }
   }
-  for (Cut& cut : whole.forest.cuts) cut = {kept[cut.first], kept[cut.second], cut.distance};
-  return whole;
+  for (const std::uint32_t node : now.stand_in) next.stand_in.push_back(place[chosen[node]]);
+  const Space& space = next.space.emplace(whole.subset(next.kept));
+  next.neighbours = space.neighbours(space.all_nodes(), kNeighbours);
+  now = std::move(next);
+  return true;
 }
 
 }  // namespace
 
-Graph grow_without_bursts(const Space& space, Names names) {
-  Matrix<Hit> neighbours = space.neighbours(space.all_nodes(), kNeighbours);
-  const std::optional<DistanceScale>& scale = method_row(*space.options().method).scale;
-  std::vector<Link> links =
-      stand_ins(neighbours, names, scale ? scale->near_copy : 0);
-  std::vector<std::size_t> kept;
-  std::vector<std::uint32_t> kept_names;
-  for (std::size_t node = 0; node < names.size(); ++node) {
-    if (links[node].via != kNone) continue;
-    kept.push_back(node);
-    kept_names.push_back(names[node]);
+Thinned thin_out(const Space& whole, Names names) {
+  Thinned result{.kept = whole.all_nodes(),
+                 .names = {names.begin(), names.end()},
+                 .neighbours = whole.neighbours(whole.all_nodes(), kNeighbours)};
+  result.stand_in.assign(result.kept.begin(), result.kept.end());
+  const double limit = near_copy_distance(whole);
+  while (thin_once(whole, limit, result)) {
   }
-  if (kept.size() < kFewestKept ||
-      static_cast<double>(kept.size()) > (1 - kLeastThinned) * static_cast<double>(names.size())) {
-    Forest forest = grow_on_graph(space, neighbours, names);
-    return {std::move(forest), std::move(neighbours)};
-  }
-  return widened(grow_without_bursts(space.subset(kept), kept_names), kept, std::move(links));
+  std::ranges::stable_sort(result.near_copies, {}, &Cut::distance);
+  return result;
 }
 
 }  // namespace facespace::channel

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "facespace/channel/forest.hpp"
+#include "facespace/channel/bursts.hpp"
 
 // The steps of the graph strategy.
 namespace facespace::channel {
@@ -11,14 +11,19 @@ struct Clusters {
   std::vector<std::uint32_t> names;    ///< By cluster; kNone if it has none.
   std::vector<Cut> bridges;            ///< Links that the later steps added, between nodes.
   std::vector<bool> by_consensus;      ///< By node.
+
+  [[nodiscard]] std::vector<std::size_t> sizes() const;
+  /// The median over the nodes of their cluster's size.
+  [[nodiscard]] std::size_t usual_size() const;
 };
 
 /// Twice the distance within which nine images in ten have a neighbour. No channel jumps further.
 [[nodiscard]] float longest_step(ConstView<Hit> neighbours);
 
-/// Joins clusters, strongest bond first, while the bond is more than a bottleneck. A bond is made of all the
-/// links between neighbours, so that one chance link cannot carry a name across.
-[[nodiscard]] Clusters join_by_bonds(const Space& space, ConstView<Hit> neighbours, Names names);
+/// Joins near copies, and then clusters, strongest bond first, while the bond is more than a bottleneck. A bond is made
+/// of all the links between neighbours, so that one chance link cannot carry a name across. A link counts only by how
+/// much more than `margin` it stands out, in log distance, and a bond must outweigh one link that counts `least_gap`.
+[[nodiscard]] Clusters join_by_bonds(const Thinned& nodes, double margin, double least_gap);
 
 /// Hard light can cut a person's images off from the rest and still leave them recognisable. Joins each
 /// unnamed cluster to the labelled person whom its members, taken together, plainly resemble.

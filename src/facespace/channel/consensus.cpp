@@ -23,11 +23,8 @@ constexpr double kLeastAgreement = 0.35;
 constexpr std::size_t kFewestToCompare = 4;
 
 std::vector<bool> find_cores(const Clusters& clusters) {
-  std::vector<std::size_t> sizes(clusters.of_node.size());
-  for (const std::uint32_t cluster : clusters.of_node) ++sizes[cluster];
-  std::vector<std::size_t> own_sizes;
-  for (const std::uint32_t cluster : clusters.of_node) own_sizes.push_back(sizes[cluster]);
-  const std::size_t usual = quantile(own_sizes, 0.5);
+  const std::vector<std::size_t> sizes = clusters.sizes();
+  const std::size_t usual = clusters.usual_size();
   std::vector<bool> is_core(sizes.size());
   for (std::size_t cluster = 0; cluster < sizes.size(); ++cluster) {
     is_core[cluster] = clusters.names[cluster] != kNone || (sizes[cluster] > 1 && 2 * sizes[cluster] >= usual);
@@ -129,8 +126,7 @@ bool attach(std::span<const Leaning> members, std::uint32_t core, float longest,
 float longest_step(ConstView<Hit> neighbours) {
   std::vector<float> steps;
   for (std::size_t node = 0; node < neighbours.rows(); ++node) steps.push_back(neighbours(node, 0).distance);
-  std::ranges::sort(steps);
-  return 2 * steps[(steps.size() - 1) * 9 / 10];
+  return 2 * quantile(std::move(steps), 0.9);
 }
 
 void join_by_consensus(const Space& space, ConstView<Hit> neighbours, Clusters& clusters) {

@@ -39,8 +39,6 @@ using Names = std::span<const std::uint32_t>;
 [[nodiscard]] Forest grow_channel(Space& space, Names names);
 /// Fills in the thresholds that `options` leave open.
 [[nodiscard]] Forest grow_corrected(Space& space, Names names, LabelOptions& options);
-/// `neighbours` are the space's, for every node.
-[[nodiscard]] Forest grow_on_graph(const Space& space, ConstView<Hit> neighbours, Names names);
 
 inline constexpr std::size_t kNeighbours = 16;
 
@@ -49,7 +47,6 @@ struct Graph {
   Matrix<Hit> neighbours;  ///< For each node, those that show how far other channels are.
 };
 
-/// grow_on_graph(), in which one node stands in for its near copies.
-[[nodiscard]] Graph grow_without_bursts(const Space& space, Names names);
+[[nodiscard]] Graph grow_on_graph(const Space& space, Names names);
 
 }  // namespace facespace::channel

@@ -1,7 +1,9 @@
 #include <map>
 #include <queue>
 
+#include "facespace/base/quantile.hpp"
 #include "facespace/channel/clusters.hpp"
+#include "facespace/recognize/methods.hpp"
 
 namespace facespace::channel {
 namespace {
@@ -27,18 +29,21 @@ std::vector<Cut> closest_cuts(ConstView<Hit> neighbours, const Clusters& cluster
   return cuts;
 }
 
-/// Within each cluster, always takes the shortest step next, starting from its labelled nodes.
-std::vector<Link> shortest_steps(ConstView<Hit> neighbours, const Clusters& clusters, Names names) {
+/// Within each cluster, always takes the shortest step next, starting from its labelled nodes. The result is for the
+/// whole collection, and `clusters` for its kept nodes.
+std::vector<Link> shortest_steps(const Thinned& nodes, const Clusters& clusters, Names names) {
   std::vector<std::vector<Hit>> steps(names.size());
-  const auto connect = [&](std::uint32_t a, std::uint32_t b, float distance) {
-    if (clusters.of_node[a] != clusters.of_node[b]) return;
-    steps[a].push_back({.row = b, .distance = distance});
-    steps[b].push_back({.row = a, .distance = distance});
+  const auto connect = [&](std::uint32_t a, std::uint32_t b, double distance) {
+    if (clusters.of_node[nodes.stand_in[a]] != clusters.of_node[nodes.stand_in[b]]) return;
+    steps[a].push_back({.row = b, .distance = static_cast<float>(distance)});
+    steps[b].push_back({.row = a, .distance = static_cast<float>(distance)});
   };
-  for (std::uint32_t node = 0; node < names.size(); ++node) {
-    for (const Hit& hit : neighbours.row(node)) connect(node, hit.row, hit.distance);
+  for (std::size_t node = 0; node < nodes.kept.size(); ++node) {
+    for (const Hit& hit : nodes.neighbours.row(node)) connect(nodes.kept[node], nodes.kept[hit.row], hit.distance);
   }
-  for (const Cut& bridge : clusters.bridges) connect(bridge.first, bridge.second, static_cast<float>(bridge.distance));
+  for (const Cut& bridge : clusters.bridges)
+    connect(nodes.kept[bridge.first], nodes.kept[bridge.second], bridge.distance);
+  for (const Cut& link : nodes.near_copies) connect(link.first, link.second, link.distance);
 
   using Offer = std::tuple<float, std::uint32_t, std::uint32_t>;  // Distance, node, via.
   std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers;
@@ -53,20 +58,51 @@ std::vector<Link> shortest_steps(ConstView<Hit> neighbours, const Clusters& clus
       offers.pop();
       if (reached[node]) continue;
       reached[node] = true;
-      if (via != kNone) links[node] = {via, distance, clusters.by_consensus[node]};
+      if (via != kNone) links[node] = {via, distance, clusters.by_consensus[nodes.stand_in[node]]};
       for (const Hit& step : steps[node]) offers.emplace(step.distance, step.row, node);
     }
   }
   return links;
 }
 
+/// With few images of each person most neighbours are other people, and some stand out by chance. A method with a
+/// known scale can tell how far, so it follows only plain links unless those already make long channels.
+Clusters find_clusters(const Space& space, const Thinned& nodes) {
+  const double spread = method_row(*space.options().method).scale.value_or(DistanceScale{}).spread;
+  Clusters clusters = join_by_bonds(nodes, 3 * spread, spread);
+  const bool is_dense = spread == 0 || clusters.usual_size() >= kNeighbours;
+  if (is_dense) clusters = join_by_bonds(nodes, 0, 2.5 * spread);
+  join_by_likeness(space, nodes.neighbours, nodes.names, clusters);
+  if (is_dense) join_by_consensus(space, nodes.neighbours, clusters);
+  return clusters;
+}
+
 }  // namespace
 
-Forest grow_on_graph(const Space& space, ConstView<Hit> neighbours, Names names) {
-  Clusters clusters = join_by_bonds(space, neighbours, names);
-  join_by_likeness(space, neighbours, names, clusters);
-  join_by_consensus(space, neighbours, clusters);
-  return {shortest_steps(neighbours, clusters, names), closest_cuts(neighbours, clusters)};
+std::vector<std::size_t> Clusters::sizes() const {
+  std::vector<std::size_t> counts(of_node.size());
+  for (const std::uint32_t cluster : of_node) ++counts[cluster];
+  return counts;
+}
+
+std::size_t Clusters::usual_size() const {
+  const std::vector<std::size_t> counts = sizes();
+  std::vector<std::size_t> own(of_node.size());
+  std::ranges::transform(of_node, own.begin(), [&](std::uint32_t cluster) { return counts[cluster]; });
+  return quantile(std::move(own), 0.5);
+}
+
+Graph grow_on_graph(const Space& space, Names names) {
+  const Thinned nodes = thin_out(space, names);
+  const Clusters clusters = find_clusters(nodes.space ? *nodes.space : space, nodes);
+  Graph graph{{shortest_steps(nodes, clusters, names), closest_cuts(nodes.neighbours, clusters)},
+              Matrix<Hit>::uninitialized(space.size(), nodes.neighbours.cols())};
+  for (Cut& cut : graph.forest.cuts) cut = {nodes.kept[cut.first], nodes.kept[cut.second], cut.distance};
+  for (std::size_t node = 0; node < space.size(); ++node) {
+    std::ranges::copy(nodes.neighbours.row(nodes.stand_in[node]), graph.neighbours.row(node).begin());
+  }
+  for (Hit& hit : graph.neighbours.values()) hit.row = nodes.kept[hit.row];
+  return graph;
 }
 
 }  // namespace facespace::channel

@@ -94,7 +94,7 @@ Graph grow_by_strategy(Space& space, Names names, LabelOptions& options) {
     case Strategy::graph:
       space.skip_complete_pca();
       space.fit(space.needs_labels() ? labelled_nodes(names) : space.all_nodes(), names);
-      return grow_without_bursts(space, names);
+      return grow_on_graph(space, names);
     case Strategy::fixed:
       forest = grow_static(space, names);
       break;

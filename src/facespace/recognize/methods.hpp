@@ -10,7 +10,8 @@ namespace facespace {
 
 /// What is known of a method whose distances mean the same on any gallery.
 struct DistanceScale {
-  double near_copy = 0;  ///< Below this, two pictures differ by little but noise and framing.
+  /// Below this share of a usual distance, two pictures differ by little but noise and framing.
+  double near_copy_share = 0;
   double same = 0;       ///< Nearer than this, two samples are one person with near certainty.
   double unrelated = 0;  ///< Two faces are nearer than this even under opposite lights.
   double spread = 0;     ///< The standard deviation of the logarithms of a face's distances to other people.
