@@ -139,7 +139,7 @@ class Merge final : public Verb {
 
   int run() override {
     std::vector<Recognizer> parts;
-    for (const std::string& path : models_) parts.push_back(Recognizer::load(path));
+    for (const std::string& path : models_) parts.push_back(load_for_editing(path));
     save_and_report(Recognizer::merge(parts), output_, json);
     return 0;
   }

@@ -24,6 +24,7 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   bindings/photos.cpp
   bindings/recognizer.cpp
   bindings/shape.cpp
+  bindings/shares.cpp
   bindings/support.cpp
   bindings/unlock.cpp)
 target_link_libraries(_core PRIVATE facespace)

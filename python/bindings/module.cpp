@@ -51,6 +51,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_appearance(module);
   bind_opencv(module);
   bind_shape(module);
+  bind_shares(module);
 }
 
 }  // namespace facespace::python

@@ -5,6 +5,8 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
+#include <charconv>
+
 #include "facespace/interchange/interchange.hpp"
 #include "facespace/recognize/inspect.hpp"
 #include "facespace/recognize/model.hpp"
@@ -40,9 +42,21 @@ nb::tuple verify(const Recognizer& model, const Input& input, const std::optiona
 /// The values in a sample, and its shape as a picture: empty if pictures have any shape, and None for
 /// vectors.
 nb::tuple layout(const Recognizer& model) {
-  const auto& [shape, values] = model.gallery().layout();
+  const auto& [shape, values] = model.layout();
   if (shape) return nb::make_tuple(values, nb::make_tuple(shape->size.height, shape->size.width, shape->channels));
-  return model.model().lacks_size() ? nb::make_tuple(values, nb::tuple()) : nb::make_tuple(values, nb::none());
+  return model.learned().lacks_size() ? nb::make_tuple(values, nb::tuple()) : nb::make_tuple(values, nb::none());
+}
+
+/// Among the sources that start with `prefix`; 0 if there is none.
+std::size_t highest_number_after(const Recognizer& model, const std::string& prefix) {
+  std::size_t highest = 0;
+  for (const Record& record : model.gallery().records()) {
+    const std::string& source = record.source;
+    std::size_t number = 0;
+    if (source.starts_with(prefix)) std::from_chars(&source[prefix.size()], &source[source.size()], number);
+    highest = std::max(highest, number);
+  }
+  return highest;
 }
 
 void bind_interchange(Class& model) {
@@ -116,7 +130,7 @@ void bind_facts(Class& model) {
   model.def("options", [](const Recognizer& self) { return describe_options(self.options()); })
       .def("describe", describe)
       .def("notes", [](const Recognizer& self) { return std::vector(self.notes().begin(), self.notes().end()); })
-      .def("label_kind", [](const Recognizer& self) { return to_text(self.gallery().label_kind()); })
+      .def("label_kind", [](const Recognizer& self) { return to_text(self.label_kind()); })
       .def("people",
            [](const Recognizer& self) {
              return std::vector(self.gallery().people().begin(), self.gallery().people().end());
@@ -129,6 +143,7 @@ void bind_facts(Class& model) {
              }
              return rows;
            })
+      .def("highest_number_after", highest_number_after)
       .def("layout", layout)
       .def("threshold",
            [](const Recognizer& self) {

@@ -113,5 +113,6 @@ void bind_opencv(nb::module_& module);
 void bind_photos(nb::module_& module);
 void bind_recognizer(nb::module_& module);
 void bind_shape(nb::module_& module);
+void bind_shares(nb::module_& module);
 
 }  // namespace facespace::python

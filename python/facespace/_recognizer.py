@@ -12,7 +12,7 @@ from . import _core
 from ._editable import Editable
 from ._errors import DataError, NotFittedError, OptionError, in_python_terms
 from ._input import Images, Labels, Path, Picture, checked_output, gather, gather_each, gather_labelled
-from ._labels import Label
+from ._labels import Label, array_of
 from ._labels import texts_of as label_texts
 from ._options import (
     TRAIN_DEFAULTS,
@@ -73,16 +73,15 @@ class Recognizer(Parameters, Editable):
         "light", "pose", or by default both.
         """
         found = gather_labelled(images, labels, label_from, self.bgr)
-        options = texts_of({name: getattr(self, name) for name in TRAIN_DEFAULTS})
         views = texts_of({"shape_model": shape_model, "synthetic": synthetic})
-        return self._replace(lambda: _core.train_with_views(found, options, views))
+        return self._replace(lambda: _core.train_with_views(found, self._train_options(), views))
 
     def predict(self, images: Images) -> Any:
         """The nearest person's label, even for a stranger; an array of labels for a collection."""
         trained = self._trained()
         found, single = gather(images, self.bgr, trained.layout)
-        people = trained.model.predict(found)
-        return trained.people[people[0]] if single else trained.classes[people]
+        labels = list(map(trained.label_of, trained.model.predict(found)))
+        return labels[0] if single else array_of(labels) if labels else trained.classes[:0]
 
     def score(self, images: Images, labels: ArrayLike) -> float:
         """The share of `images` for which `predict` gives their label."""
@@ -134,13 +133,11 @@ class Recognizer(Parameters, Editable):
         **options: Unpack[EditOptions],
     ) -> Self:
         """Enrol more images, with the result of training afresh on all. A single label holds for them all."""
-
-        def added() -> _core.Model:
+        with self._editing:
             old = self._trained()
             found = gather_labelled(images, labels, label_from, self.bgr, old.layout, old.unused_name(), old.label_kind)
-            return old.model.add(found, texts_of(options))
-
-        return self._replace(added)
+            self._current = Trained(old.model.add(found, texts_of(options)), old.additions + 1)
+        return self
 
     def remove(self, *names: Label | Path, keep_basis: bool = False) -> Self:
         """Forget people by their labels, or images by their sources, as if they had never been learned.
@@ -187,7 +184,7 @@ class Recognizer(Parameters, Editable):
         """Who is enrolled, the eigenvalues and the threshold."""
         trained = self._trained()
         model = trained.model
-        gallery = [(source, trained.label_of[text]) for source, text in model.records()]
+        gallery = [(source, trained.label_of(text)) for source, text in model.records()]
         return Info(
             values_of(model.options())["method"],
             len(gallery),
@@ -232,11 +229,14 @@ class Recognizer(Parameters, Editable):
         trained = self._trained()
         found, single = gather(images, self.bgr, trained.layout)
         rows = trained.model.identify(found, options, all_faces)
-        answers = [answer_of(row, trained.label_of.__getitem__) for row in rows]
+        answers = [answer_of(row, trained.label_of) for row in rows]
         for answer in answers:
             if answer.error and not skip_bad:
                 raise DataError(answer.error)
         return answers, single
+
+    def _train_options(self) -> dict[str, str]:
+        return texts_of({name: getattr(self, name) for name in TRAIN_DEFAULTS})
 
     def _trained(self) -> Trained:
         if self._current is None:

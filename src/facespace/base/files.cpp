@@ -2,26 +2,23 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <memory>
-#include <random>
 #include <system_error>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/temporary_names.hpp"
 
 namespace facespace {
 namespace fs = std::filesystem;
 namespace {
 
 fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
-
-fs::path temporary_name(const fs::path& target) {
-  return folder_of(target) / fmt::format(".facespace-{:08x}.part", std::random_device()());
-}
 
 bool give_name(const fs::path& unnamed, const fs::path& name) {
   return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
@@ -69,9 +66,14 @@ PendingFile::PendingFile(const fs::path& target, Access access) : target_(target
   file_ = Descriptor(open(folder_of(target_).c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode));
   if (descriptor() >= 0) return;
   // NFS and FAT have no files without a name.
-  name_ = temporary_name(target_);
-  file_ = Descriptor(open(name_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-  if (descriptor() < 0) throw_file_error(target, "written");
+  const auto create = [&](const fs::path& name) {
+    file_ = Descriptor(open(name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
+    return descriptor() >= 0;
+  };
+  do {  // Until it is locked, another writer may take it for abandoned.
+    name_ = claim_temporary_name(target_, create);
+    flock(descriptor(), LOCK_EX);
+  } while (!is_still_at(descriptor(), name_));
 }
 
 PendingFile::~PendingFile() {
@@ -94,8 +96,8 @@ void PendingFile::flush() {
 void PendingFile::commit() {
   // A link cannot replace a file, so an existing target takes a second step.
   if (name_.empty() && !give_name(path(), target_)) {
-    name_ = temporary_name(target_);
-    if (!give_name(path(), name_)) throw_file_error(target_, "written");
+    flock(descriptor(), LOCK_EX);
+    name_ = claim_temporary_name(target_, [&](const fs::path& name) { return give_name(path(), name); });
   }
   if (!name_.empty() && rename(name_.c_str(), target_.c_str()) != 0) throw_file_error(target_, "written");
   name_.clear();

@@ -48,6 +48,12 @@ void centre_exact_scatter(MatrixView<double> scatter, std::span<const double> su
   });
 }
 
+void centre_exact_sums(Moments& moments, std::span<const double> sums) {
+  if (!moments.is_gram) centre_exact_scatter(moments.matrix, sums, static_cast<double>(moments.count));
+  mirror_lower(moments.matrix.view());
+  if (moments.is_gram) centre_exact_gram(moments.matrix);
+}
+
 Moments centred_moments(SamplesView samples) {
   const Stage stage("Summing");
   const std::size_t side = std::min(samples.rows(), samples.cols());
@@ -62,9 +68,7 @@ Moments centred_moments(SamplesView samples) {
 
   if (const auto* bytes = samples.as<std::uint8_t>()) {
     exact_gram(*bytes, !moments.is_gram, matrix);
-    if (!moments.is_gram) centre_exact_scatter(matrix, sums, count);
-    mirror_lower(matrix);
-    if (moments.is_gram) centre_exact_gram(matrix);
+    centre_exact_sums(moments, sums);
   } else {
     const Factor centred(samples, moments.mean);
     const Factor left = moments.is_gram ? centred : transposed(centred);

@@ -19,6 +19,10 @@ struct Moments {
 /// rounded only by the centring; other samples are centred first and summed in double.
 [[nodiscard]] Moments centred_moments(SamplesView samples);
 
+/// Finishes moments of 8-bit rows, whose columns add up to `sums`, and whose matrix so far holds the lower
+/// triangle of their products.
+void centre_exact_sums(Moments& moments, std::span<const double> sums);
+
 /// Turns X Xᵀ over 8-bit rows, with both triangles filled, into their centred Gram matrix.
 void centre_exact_gram(MatrixView<double> gram);
 

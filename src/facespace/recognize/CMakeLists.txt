@@ -1,10 +1,11 @@
 facespace_layer(recognize
   HEADERS
-    answer.hpp file_edits.hpp gallery.hpp inspect.hpp photos.hpp recognizer.hpp synthetic_gallery.hpp train_options.hpp
+    answer.hpp file_edits.hpp gallery.hpp inspect.hpp photos.hpp recognizer.hpp shares.hpp synthetic_gallery.hpp
+    train_options.hpp
   SOURCES
     answer.cpp calibrate.cpp calibration.cpp editing.cpp encoder.cpp face_space.cpp file_edits.cpp gallery.cpp
-    identify.cpp image_keys.cpp inspect.cpp methods.cpp model.cpp named_rows.cpp photos.cpp recognizer.cpp storage.cpp
-    synthetic_gallery.cpp train_options.cpp training.cpp training_memory.cpp trial.cpp
+    identify.cpp image_keys.cpp inspect.cpp instalments.cpp methods.cpp model.cpp named_rows.cpp photos.cpp
+    recognizer.cpp shares.cpp storage.cpp synthetic_gallery.cpp train_options.cpp training.cpp training_memory.cpp trial.cpp
     eigenfeatures/encoder.cpp eigenfeatures/parts.cpp
     eigenfilters/encoder.cpp eigenfilters/index.cpp eigenfilters/query.cpp eigenfilters/training.cpp
     lbph/encoder.cpp

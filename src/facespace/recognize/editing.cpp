@@ -6,15 +6,13 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/recognize/image_keys.hpp"
+#include "facespace/recognize/instalments.hpp"
 #include "facespace/recognize/named_rows.hpp"
 #include "facespace/recognize/subspaces/joint_basis.hpp"
+#include "facespace/recognize/subspaces/kept_sums.hpp"
 
 namespace facespace {
 namespace {
-
-Selection all_rows(const Model& model, bool keep_basis) {
-  return {model.gallery, keep_basis ? model.vectors : Samples(), model.gallery.rows_by_arrival()};
-}
 
 /// The selected rows of each part's `values`, in the given order, copied once. None unless the parts have
 /// some.
@@ -53,12 +51,14 @@ std::shared_ptr<Model> with_records(const Model& model, std::span<const Selectio
   return result;
 }
 
-/// Trains afresh, unless the rows came with their vectors.
-Recognizer finished(const std::shared_ptr<Model>& model, std::vector<std::string> notes = {}) {
-  if (model->vectors.rows() == 0)
-    return Recognizer(
-        train_model(model->gallery, model->options, std::move(notes), Purpose::deciding, model->encoder.get()));
+/// Trains afresh with the help of `sums`, unless the rows came with their vectors. It then keeps `sums`.
+Recognizer finished(const std::shared_ptr<Model>& model, const std::shared_ptr<const KeptSums>& sums,
+                    std::vector<std::string> notes) {
+  if (model->vectors.rows() == 0) {
+    return Recognizer(train_model(model->gallery, model->options, std::move(notes), Purpose::deciding, sums));
+  }
   model->notes = std::move(notes);
+  model->sums = sums;
   model->complete();
   return Recognizer(model);
 }
@@ -69,10 +69,16 @@ void require_crops(const Model& model, std::string_view cure) {
   }
 }
 
-void require_alike(const Model& first, const Model& other) {
-  const auto differ = [](std::string_view what, const std::string& a, const std::string& b) {
+}  // namespace
+
+Selection all_rows(const Model& model, bool keep_basis) {
+  return {model.gallery, keep_basis ? model.vectors : Samples(), model.gallery.rows_by_arrival()};
+}
+
+void require_alike(const Model& first, const Model& other, std::string_view kind, std::string_view cure) {
+  const auto differ = [&](std::string_view what, const std::string& a, const std::string& b) {
     if (a == b) return;
-    throw ModelError(fmt::format("the models differ in {}: '{}' and '{}'; train them alike", what, a, b));
+    throw ModelError(fmt::format("the {} differ in {}: '{}' and '{}'; {}", kind, what, a, b, cure));
   };
   const auto layout_text = [](const Layout& layout) {
     return layout.shape ? to_text(layout.shape->size) + (layout.shape->channels == 3 ? " in colour" : "")
@@ -87,8 +93,6 @@ void require_alike(const Model& first, const Model& other) {
   const std::vector<Option> b_options = options_of(b);
   for (std::size_t i = 0; i < a_options.size(); ++i) differ(a_options[i].name, a_options[i].get(), b_options[i].get());
 }
-
-}  // namespace
 
 Selection newcomers(const Model& model, const Collection& images, const EditOptions& options,
                     std::vector<std::string>& notes) {
@@ -122,17 +126,17 @@ std::vector<Option> options_of(EditOptions& options) {
 
 Recognizer Recognizer::add(const Collection& images, const EditOptions& options) const {
   std::vector<std::string> notes;
-  Selection added = newcomers(*model_, images, options, notes);
-  added.rows =
-      unknown_rows(added.gallery, image_keys(added.gallery, added.vectors), image_keys(gallery(), model_->vectors));
+  Selection added = newcomers(learned(), images, options, notes);
+  if (options.keep_basis) return Recognizer(instalments_->enrolled(added.gallery, added.vectors, std::move(notes)));
+  added.rows = unknown_rows(added.gallery, image_keys(added.gallery, {}), image_keys(gallery(), {}));
   note_known_images(added, notes);
-  return finished(with_rows(*model_, std::array{all_rows(*model_, options.keep_basis), added}), std::move(notes));
+  return finished(with_rows(model(), std::array{all_rows(model(), false), added}), model().sums, std::move(notes));
 }
 
 Recognizer Recognizer::remove(std::span<const std::string> names, const EditOptions& options) const {
-  if (!options.keep_basis) require_crops(*model_, "use --keep-basis to remove them from the gallery alone");
-  const std::vector<bool> named = named_rows(*model_, names);
-  Selection kept = all_rows(*model_, options.keep_basis);
+  if (!options.keep_basis) require_crops(model(), "use --keep-basis to remove them from the gallery alone");
+  const std::vector<bool> named = named_rows(model(), names);
+  Selection kept = all_rows(model(), options.keep_basis);
   std::erase_if(kept.rows, [&](std::size_t row) { return named[row]; });
   if (kept.rows.empty()) throw DataError("that would leave nobody; delete the model instead");
   std::vector<std::string> notes;
@@ -144,7 +148,8 @@ Recognizer Recognizer::remove(std::span<const std::string> names, const EditOpti
                     gallery().has_crops() ? "the next edit without --keep-basis erases that too"
                                           : "only training again from images erases that"));
   }
-  return finished(with_rows(*model_, std::span(&kept, 1)), std::move(notes));
+  return finished(with_rows(model(), std::span(&kept, 1)), options.keep_basis ? nullptr : model().sums,
+                  std::move(notes));
 }
 
 Recognizer Recognizer::rename(std::string_view from, std::string_view to, const EditOptions& options) const {
@@ -154,7 +159,7 @@ Recognizer Recognizer::rename(std::string_view from, std::string_view to, const 
   if (to.empty()) throw DataError("the new label is empty");
   const std::optional<std::size_t> other = gallery().find(to);
   // Nothing that is learned depends on what a person is called.
-  const std::array all{all_rows(*model_, !other || options.keep_basis || !gallery().has_crops())};
+  const std::array all{all_rows(model(), !other || options.keep_basis || !gallery().has_crops())};
   std::vector<Record> records = selected_records(all);
   for (Record& record : records) {
     if (record.label != from) continue;
@@ -163,12 +168,14 @@ Recognizer Recognizer::rename(std::string_view from, std::string_view to, const 
   }
   std::vector<std::string> notes;
   if (other && from != to) notes.push_back(fmt::format("Joined '{}' with '{}', who was enrolled too", from, to));
-  return finished(with_records(*model_, all, std::move(records)), std::move(notes));
+  return finished(with_records(model(), all, std::move(records)), model().sums, std::move(notes));
 }
 
 Recognizer Recognizer::merge(std::span<const Recognizer> parts) {
   if (parts.empty()) throw DataError("there are no models to merge");
-  for (const Recognizer& part : parts) require_alike(parts.front().model(), part.model());
+  for (const Recognizer& part : parts) {
+    require_alike(parts.front().learned(), part.learned(), "models", "train them alike");
+  }
   const bool bare = std::ranges::none_of(parts, [](const Recognizer& part) { return part.gallery().has_crops(); });
   const std::vector<Recognizer> moved = bare ? on_joint_basis(parts) : std::vector<Recognizer>();
   std::vector<Selection> selections;
@@ -186,7 +193,9 @@ Recognizer Recognizer::merge(std::span<const Recognizer> parts) {
     for (const std::size_t row : selections.back().rows) known.push_back(keys[row]);
     note_known_images(selections.back(), notes);
   }
-  return finished(with_rows(parts.front().model(), selections), std::move(notes));
+  const auto summed = [](const Recognizer& part) { return part.model().sums ? part.model().sums->prints.size() : 0; };
+  return finished(with_rows(parts.front().model(), selections), std::ranges::max(parts, {}, summed).model().sums,
+                  std::move(notes));
 }
 
 }  // namespace facespace

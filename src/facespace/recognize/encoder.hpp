@@ -63,12 +63,14 @@ class Encoder {
   [[nodiscard]] virtual bool chose_close_fit() const { return false; }
 };
 
+struct KeptSums;
+
 /// The gallery as a method sees it.
 struct TrainingSet {
   Layout layout;
   Samples samples;
   std::span<const std::uint32_t> people;  ///< Each row's person: from 0, ascending, without gaps.
-  const Encoder* earlier = nullptr;       ///< In an edit, the encoder before it, whose work may be reused.
+  const KeptSums* sums = nullptr;         ///< Of the samples, if they have been summed.
 
   [[nodiscard]] std::size_t person_count() const { return people.back() + 1; }
 };

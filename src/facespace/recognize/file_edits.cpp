@@ -5,6 +5,7 @@
 #include "facespace/recognize/editing.hpp"
 #include "facespace/recognize/image_keys.hpp"
 #include "facespace/recognize/storage.hpp"
+#include "facespace/recognize/subspaces/kept_sums.hpp"
 #include "facespace/store/model_file.hpp"
 
 namespace facespace {
@@ -12,7 +13,7 @@ namespace {
 
 /// The model with only its first image, which shows how the others are stored.
 Extent extent_for_enrolling(std::string_view name) {
-  if (name.starts_with("keys.")) return Extent::nothing;
+  if (name.starts_with("keys.") || KeptSums::stored_as(name)) return Extent::nothing;
   return name.starts_with("gallery.") && name != "gallery.settings" ? Extent::first_item : Extent::all;
 }
 
@@ -37,10 +38,11 @@ bool take_stored_types(Archive& more, const Archive& stored) {
   return true;
 }
 
-/// Gives nothing, and leaves the file alone, if the stored arrays would have to be widened.
+/// Gives nothing, and leaves the file alone, if it cannot be changed in place or its arrays would have to be widened.
 std::optional<Enrolment> append_to_file(const std::filesystem::path& path, const Collection& images,
                                         const EditOptions& options) {
   ModelFileEditor file(path);
+  if (!file.can_append()) return std::nullopt;
   const Archive stored = file.read(extent_for_enrolling);
   const Recognizer sample = from_archive(stored, path);
   const std::size_t key_lists = key_list_count(stored);
@@ -68,6 +70,8 @@ Recognizer edit_file(const std::filesystem::path& path, const std::function<Reco
   std::move(file).replace(to_archive(result.model()));
   return result;
 }
+
+Recognizer load_for_editing(const std::filesystem::path& path) { return from_archive(load_archive(path), path); }
 
 Recognizer sample_of_file(const std::filesystem::path& path) {
   return from_archive(load_archive(path, extent_for_enrolling), path);

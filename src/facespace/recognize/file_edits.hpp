@@ -15,6 +15,9 @@ namespace facespace {
 /// file.
 Recognizer edit_file(const std::filesystem::path& path, const std::function<Recognizer(const Recognizer&)>& edit);
 
+/// Recognizer::load(), with the stored sums that make the first edit or merge quicker.
+[[nodiscard]] Recognizer load_for_editing(const std::filesystem::path& path);
+
 /// The file's model as if only its first image were enrolled, which shows what the others are like.
 [[nodiscard]] Recognizer sample_of_file(const std::filesystem::path& path);
 

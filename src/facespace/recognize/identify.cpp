@@ -6,8 +6,8 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/recognize/calibrate.hpp"
+#include "facespace/recognize/instalments.hpp"
 #include "facespace/recognize/methods.hpp"
-#include "facespace/recognize/model.hpp"
 #include "facespace/recognize/recognizer.hpp"
 
 namespace facespace {
@@ -61,16 +61,17 @@ bool is_face_after_all(const Model& model, SamplesView crops, std::size_t row) {
   return model.of_faces && shows_face(crops, row, shape);
 }
 
-void answer_batch(const Model& model, SamplesView crops, std::size_t top, double needed, std::span<Answer> answers) {
+void answer_batch(const Instalments& all, SamplesView crops, std::size_t top, double needed,
+                  std::span<Answer> answers) {
+  const Model& model = all.first();
   std::vector<double> residuals(crops.rows(), -1);
-  Matrix<Hit> hits = model.search(crops, std::max(top, kCohort + 1), residuals);
+  auto [hits, records] = all.search(crops, std::max(top, kCohort + 1), residuals);
   const FaceSpace* space = model.face_space.get();
   const std::vector<double> likeness = space != nullptr ? space->likeness(crops) : std::vector(crops.rows(), 1.0);
   for (std::size_t i = 0; i < crops.rows(); ++i) {
     Answer& answer = answers[i];
-    for (const Hit& hit : hits.row(i).first(std::min(top, hits.cols()))) {
-      const Record& record = model.gallery.records()[hit.row];
-      answer.candidates.push_back({record.label, hit.distance, record.source, hit.row});
+    for (std::size_t k = 0; k < std::min(top, hits.cols()); ++k) {
+      answer.candidates.push_back({records(i, k)->label, hits(i, k).distance, records(i, k)->source, hits(i, k).row});
     }
     if (model.adds_residual) add_residual(hits.row(i), residuals[i]);
     const double standout = model.calibration.standout(hits(i, 0).distance, hits.row(i).subspan(1));
@@ -85,11 +86,11 @@ void answer_batch(const Model& model, SamplesView crops, std::size_t top, double
 }  // namespace
 
 std::vector<Answer> Recognizer::identify(SamplesView crops, const QueryOptions& options) const {
-  const double needed = needed_standout(*model_, options);
-  check_crops(crops, gallery().layout());
+  const double needed = needed_standout(learned(), options);
+  check_crops(crops, layout());
   std::vector<Answer> answers(crops.rows());
   for_each_batch(crops.rows(), [&](std::size_t begin, std::size_t end) {
-    answer_batch(*model_, crops.middle_rows(begin, end - begin), options.top, needed,
+    answer_batch(*instalments_, crops.middle_rows(begin, end - begin), options.top, needed,
                  std::span(answers).subspan(begin));
   });
   return answers;
@@ -97,11 +98,11 @@ std::vector<Answer> Recognizer::identify(SamplesView crops, const QueryOptions& 
 
 std::vector<Answer> Recognizer::identify(std::span<const Entry> entries, const QueryOptions& options) const {
   // Only this many decoded crops are held at a time.
-  const std::size_t part_size = std::max<std::size_t>((32U << 20) / gallery().layout().values, 16);
+  const std::size_t part_size = std::max<std::size_t>((32U << 20) / layout().values, 16);
   std::vector<Answer> answers;
   for (std::size_t first = 0; first < entries.size(); first += part_size) {
     const auto [part, faces] =
-        model_->decode(entries.subspan(first, std::min(part_size, entries.size() - first)), Faces::all);
+        learned().decode(entries.subspan(first, std::min(part_size, entries.size() - first)), Faces::all);
     std::vector<Answer> found = identify(part.samples, options);
     for (std::size_t i = 0; i < found.size(); ++i) {
       Answer& answer = answers.emplace_back(std::move(found[i]));
@@ -118,35 +119,43 @@ std::vector<Answer> Recognizer::identify(std::span<const Entry> entries, const Q
   return answers;
 }
 
-std::vector<std::uint32_t> Recognizer::predict(std::span<const Entry> entries) const {
-  const Dataset decoded = model_->decode(entries, Faces::largest).dataset;
+std::vector<std::string> Recognizer::predict(std::span<const Entry> entries) const {
+  const Dataset decoded = learned().decode(entries, Faces::largest).dataset;
   refuse_failures(decoded.failures);
-  return predict(decoded.samples);
+  check_crops(decoded.samples, layout());
+  std::vector<std::string> labels(decoded.samples.rows());
+  for_each_batch(labels.size(), [&](std::size_t begin, std::size_t end) {
+    const Findings found = instalments_->search(decoded.samples.middle_rows(begin, end - begin), 1);
+    for (std::size_t i = begin; i < end; ++i) labels[i] = found.records(i - begin, 0)->label;
+  });
+  return labels;
 }
 
 std::vector<std::uint32_t> Recognizer::predict(SamplesView crops) const {
-  check_crops(crops, gallery().layout());
+  check_crops(crops, layout());
+  const Model& all = model();
   std::vector<std::uint32_t> people(crops.rows());
   for_each_batch(crops.rows(), [&](std::size_t begin, std::size_t end) {
-    const Matrix<Hit> hits = model_->search(crops.middle_rows(begin, end - begin), 1);
+    const Matrix<Hit> hits = all.search(crops.middle_rows(begin, end - begin), 1);
     for (std::size_t i = begin; i < end; ++i) people[i] = hits(i - begin, 0).person;
   });
   return people;
 }
 
 Matrix<float> Recognizer::distances(SamplesView crops) const {
-  check_crops(crops, gallery().layout());
-  auto result = Matrix<float>::uninitialized(crops.rows(), gallery().size());
+  check_crops(crops, layout());
+  const Model& all = model();
+  auto result = Matrix<float>::uninitialized(crops.rows(), all.gallery.size());
   for_each_batch(crops.rows(), [&](std::size_t begin, std::size_t end) {
-    model_->index->compare(model_->features(crops.middle_rows(begin, end - begin)),
-                           result.view().middle_rows(begin, end - begin));
+    all.index->compare(all.features(crops.middle_rows(begin, end - begin)),
+                       result.view().middle_rows(begin, end - begin));
   });
   return result;
 }
 
 Verification Recognizer::verify(const Entry& a, const Entry& b, const QueryOptions& options) const {
   options.validate();
-  const Model& model = *model_;
+  const Model& model = this->model();
   require_threshold(model);
   const Samples crops = crops_of(std::array{a, b});
   std::call_once(model.pairs_once, [&] {
@@ -172,13 +181,13 @@ Verification Recognizer::verify_claim(const Entry& entry, std::string_view label
   }
   // A closed set would accept any stranger who happens to be nearest to the claimed person.
   const QueryOptions open{.top = gallery().people().size(),
-                          .false_accept = options.false_accept.value_or(model_->options.false_accept)};
+                          .false_accept = options.false_accept.value_or(learned().options.false_accept)};
   const Answer answer = identify(crops_of(std::span(&entry, 1)), open).front();
   const auto claimed = std::ranges::find(answer.candidates, label, &Candidate::label);
   return {.same = answer.label() == label,
           .distance = claimed->distance,
           .strangeness = claimed == answer.candidates.begin() ? answer.strangeness : 1,
-          .threshold = strangeness_of(needed_standout(*model_, open))};
+          .threshold = strangeness_of(needed_standout(learned(), open))};
 }
 
 }  // namespace facespace

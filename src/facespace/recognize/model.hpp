@@ -22,6 +22,7 @@ struct Model {
   Calibration calibration;
   std::shared_ptr<const FaceSpace> face_space;  ///< Null for vectors and imported models.
   std::vector<std::string> notes;
+  std::shared_ptr<const KeptSums> sums;  ///< Null, or of some of the gallery's images.
 
   // Derived from the fields above by complete().
   Layout feature_layout;
@@ -35,8 +36,11 @@ struct Model {
   /// Whether the gallery shows faces rather than other objects; found when a verdict first depends on it.
   mutable std::once_flag of_faces_once;
   mutable bool of_faces = false;
+  /// Of image_keys(), made when someone who is enrolled first gets more images on a kept basis.
+  mutable std::once_flag keys_once;
+  mutable std::vector<std::uint64_t> sorted_keys;
 
-  /// The same without the notes and the derived fields, to be changed and completed.
+  /// The same without the notes, the sums and the derived fields, to be changed and completed.
   [[nodiscard]] std::shared_ptr<Model> copy() const;
   /// Builds the derived fields. Throws ModelError if the vectors do not fit the encoder.
   void complete();
@@ -61,11 +65,12 @@ struct Model {
 /// A model for `ranking` alone has no threshold and no face space, which take much of the time.
 enum class Purpose { deciding, ranking };
 
-/// Learns everything from the gallery's crops. `notes` are put before the training's own. For `earlier`, see
-/// TrainingSet.
+/// Learns everything from the gallery's crops. `notes` are put before the training's own. `earlier` sums are
+/// used as far as they are of the same images.
 [[nodiscard]] std::shared_ptr<Model> train_model(Gallery gallery, TrainOptions options,
                                                  std::vector<std::string> notes = {},
-                                                 Purpose purpose = Purpose::deciding, const Encoder* earlier = nullptr);
+                                                 Purpose purpose = Purpose::deciding,
+                                                 const std::shared_ptr<const KeptSums>& earlier = nullptr);
 
 /// Throws DataError, naming each failure, unless `skip_bad`; `notes` learns what was skipped, passed over or
 /// resized.

@@ -14,6 +14,7 @@
 
 namespace facespace {
 
+class Instalments;
 struct Model;
 
 /// Where a match ends and an unknown person begins.
@@ -53,8 +54,8 @@ class Recognizer {
   [[nodiscard]] std::vector<Answer> identify(SamplesView crops, const QueryOptions& options = {}) const;
   /// Each crop's nearest person, as a position in gallery().people(), with no decision.
   [[nodiscard]] std::vector<std::uint32_t> predict(SamplesView crops) const;
-  /// The same for each entry, by its largest face. Throws DataError naming each that cannot be read.
-  [[nodiscard]] std::vector<std::uint32_t> predict(std::span<const Entry> entries) const;
+  /// That person's label for each entry, by its largest face. Throws DataError naming each that cannot be read.
+  [[nodiscard]] std::vector<std::string> predict(std::span<const Entry> entries) const;
   /// From each crop to each row of the gallery.
   [[nodiscard]] Matrix<float> distances(SamplesView crops) const;
 
@@ -69,7 +70,8 @@ class Recognizer {
   [[nodiscard]] Samples crops_of(std::span<const Entry> entries) const;
 
   // Edits. Unless `keep_basis`, the result equals training afresh on the resulting images. An image that is
-  // enrolled already, under the same label and file name, is not enrolled again.
+  // enrolled already, under the same label and file name, is not enrolled again. With `keep_basis`, add() shares
+  // the gallery with this model instead of copying it.
   [[nodiscard]] Recognizer add(const Collection& images, const EditOptions& options = {}) const;
   /// Each name is a label, the path of an enrolled image, or a file with its picture. Throws DataError
   /// otherwise.
@@ -86,7 +88,11 @@ class Recognizer {
   /// As given to train(), with the method filled in.
   [[nodiscard]] const TrainOptions& options() const;
   [[nodiscard]] Method method() const { return *options().method; }
+  /// After add() with `keep_basis`, the first call gathers all images in one place.
   [[nodiscard]] const Gallery& gallery() const;
+  /// The gallery's.
+  [[nodiscard]] const Layout& layout() const;
+  [[nodiscard]] LabelKind label_kind() const;
   /// At the model's own rate, or at another.
   [[nodiscard]] ThresholdInfo threshold(std::optional<double> false_accept = {}) const;
   /// Remarks from the training or the edit that made this object; a loaded model has none.
@@ -100,11 +106,15 @@ class Recognizer {
   [[nodiscard]] Samples preprocess(const Samples& crops) const;
 
   /// For the library's own layers.
-  explicit Recognizer(std::shared_ptr<const Model> model) : model_(std::move(model)) {}
-  [[nodiscard]] const Model& model() const { return *model_; }
+  explicit Recognizer(const std::shared_ptr<const Model>& model);
+  [[nodiscard]] const Model& model() const;
+  /// As model(), but without gathering anything, and so perhaps with only a part of the gallery.
+  [[nodiscard]] const Model& learned() const;
 
  private:
-  std::shared_ptr<const Model> model_;
+  explicit Recognizer(std::shared_ptr<const Instalments> instalments) : instalments_(std::move(instalments)) {}
+
+  std::shared_ptr<const Instalments> instalments_;
 };
 
 }  // namespace facespace

@@ -5,6 +5,7 @@
 #include "facespace/base/limits.hpp"
 #include "facespace/recognize/image_keys.hpp"
 #include "facespace/recognize/methods.hpp"
+#include "facespace/recognize/subspaces/kept_sums.hpp"
 #include "facespace/store/model_file.hpp"
 
 namespace facespace {
@@ -110,8 +111,7 @@ void put_rows(Archive& archive, const Model& model, std::size_t key_lists) {
   }
 }
 
-Archive to_archive(const Model& model) {
-  Archive archive;
+void put_untrained(Archive& archive, const Model& model) {
   TrainOptions options = model.options;
   archive.put_options("options", options_of(options));
   if (options.appearance) options.appearance->model.value().put_into(archive);
@@ -119,13 +119,19 @@ Archive to_archive(const Model& model) {
   const std::size_t key_lists = model.gallery.size() / kKeysPerList + 1;
   archive.put_numbers("key-lists", std::array{static_cast<double>(key_lists)});
   put_rows(archive, model, key_lists);
+}
+
+Archive to_archive(const Model& model) {
+  Archive archive;
+  put_untrained(archive, model);
+  if (model.sums && model.sums->worth_storing(model.feature_layout.values)) model.sums->save(archive);
   model.encoder->save(archive);
   model.calibration.save(archive);
   if (model.face_space) model.face_space->save(archive);
   return archive;
 }
 
-Recognizer from_archive(const Archive& archive, const std::string& source) try {
+std::shared_ptr<Model> get_untrained(const Archive& archive) {
   if (!archive.has("gallery.settings")) {
     throw ModelError("is a facespace file but not a recogniser; give a model made by `facespace train`");
   }
@@ -141,7 +147,13 @@ Recognizer from_archive(const Archive& archive, const std::string& source) try {
   Archive::expect(model->options.method.has_value(), "options");
   model->options.validate();
   model->gallery = get_gallery(archive);
+  return model;
+}
+
+Recognizer from_archive(const Archive& archive, const std::string& source) try {
+  const std::shared_ptr<Model> model = get_untrained(archive);
   const Gallery& gallery = model->gallery;
+  model->sums = KeptSums::load(archive);
   model->encoder = method_row(*model->options.method)
                        .load(archive, model->options.preprocess.output_layout(gallery.layout()), model->options);
   model->vectors = gallery.has_crops() && !archive.has("gallery.vectors")
@@ -157,14 +169,17 @@ Recognizer from_archive(const Archive& archive, const std::string& source) try {
   throw ModelError(source, error.what());
 }
 
-Recognizer Recognizer::load(const std::filesystem::path& path) { return from_archive(load_archive(path), path); }
+Recognizer Recognizer::load(const std::filesystem::path& path) {
+  const auto extent = [](std::string_view name) { return KeptSums::stored_as(name) ? Extent::hashes : Extent::all; };
+  return from_archive(load_archive(path, extent), path);
+}
 
 Recognizer Recognizer::from_bytes(std::string_view bytes) {
   return from_archive(archive_from_bytes(bytes), "the model");
 }
 
-void Recognizer::save(const std::filesystem::path& path) const { save_archive(to_archive(*model_), path); }
+void Recognizer::save(const std::filesystem::path& path) const { save_archive(to_archive(model()), path); }
 
-std::string Recognizer::to_bytes() const { return archive_to_bytes(to_archive(*model_)); }
+std::string Recognizer::to_bytes() const { return archive_to_bytes(to_archive(model())); }
 
 }  // namespace facespace

@@ -14,6 +14,10 @@ namespace facespace {
 /// Throws ModelError, naming `source`.
 [[nodiscard]] Recognizer from_archive(const Archive& archive, const std::string& source);
 
+/// The options and the gallery alone. Reading throws Error, naming no source.
+void put_untrained(Archive& archive, const Model& model);
+[[nodiscard]] std::shared_ptr<Model> get_untrained(const Archive& archive);
+
 /// Adds what grows with the gallery, in order of arrival: the names "gallery.*", but for "gallery.settings",
 /// and the images' keys, spread over `key_lists` lists.
 void put_rows(Archive& archive, const Model& model, std::size_t key_lists);

@@ -4,12 +4,15 @@
 #include <unordered_map>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/memory.hpp"
 #include "facespace/recognize/calibrate.hpp"
 #include "facespace/recognize/lighting/encoder.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/model.hpp"
 #include "facespace/recognize/photos.hpp"
 #include "facespace/recognize/recognizer.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
+#include "facespace/recognize/subspaces/kept_sums.hpp"
 
 namespace facespace {
 
@@ -93,7 +96,7 @@ Gallery enrol(const Collection& images, const Dataset& decoded, bool skip_bad, s
 }
 
 std::shared_ptr<Model> train_model(Gallery gallery, TrainOptions options, std::vector<std::string> notes,
-                                   Purpose purpose, const Encoder* earlier) {
+                                   Purpose purpose, const std::shared_ptr<const KeptSums>& earlier) {
   if (!gallery.has_crops()) throw DataError("there are no images to train on");
   check_crops(gallery.crops(), gallery.layout());
   auto model = std::make_shared<Model>();
@@ -104,7 +107,10 @@ std::shared_ptr<Model> train_model(Gallery gallery, TrainOptions options, std::v
   check_duplicates(model->gallery, prints, notes);
 
   TrainingSet set = model->training_set();
-  set.earlier = earlier;
+  if (!steps_of(model->options).empty() && !MemoryBudget::current()) {
+    model->sums = sums_worth_keeping(set.samples, earlier);
+    set.sums = model->sums.get();
+  }
   model->encoder = method_row(*model->options.method).train(set, model->options, notes);
   model->vectors = model->encoder->encode(set.samples);
   if (model->options.method == Method::lighting) note_few_lights(model->gallery, model->vectors, notes);

@@ -1,7 +1,6 @@
 #include "facespace/store/locked_file.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,7 +9,8 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
-#include "facespace/store/sqlite.hpp"
+#include "facespace/base/temporary_names.hpp"
+#include "facespace/store/parts.hpp"
 
 namespace facespace {
 namespace fs = std::filesystem;
@@ -21,17 +21,22 @@ constexpr int kEditorByte = 0;
 constexpr int kGateByte = 1;
 constexpr int kContentByte = 2;
 
-bool is_still_at(int descriptor, const fs::path& path) {
-  struct stat opened {};
-  struct stat named {};
-  return fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 && opened.st_dev == named.st_dev &&
-         opened.st_ino == named.st_ino;
+/// Whether every page and every part is sound, with nothing after them.
+bool is_whole_model(int descriptor) try {
+  const sqlite::Database database(descriptor, "");
+  const std::int64_t size = lseek(descriptor, 0, SEEK_END);
+  static_cast<void>(read_parts(database, size));
+  return database.number("PRAGMA page_count") * database.number("PRAGMA page_size") == size &&
+         database.number("SELECT count(*) FROM pragma_integrity_check WHERE integrity_check != 'ok'") == 0;
+} catch (const ModelError&) {
+  return false;
 }
 
 }  // namespace
 
 LockedFile::LockedFile(const fs::path& path, Use use) {
   while (!(use == Use::read ? try_to_read(path) : try_to_edit(path))) check_cancelled();
+  delete_abandoned_files(path_);
 }
 
 bool LockedFile::try_to_read(const fs::path& path) {
@@ -40,7 +45,7 @@ bool LockedFile::try_to_read(const fs::path& path) {
   set_lock(kContentByte, F_RDLCK);
   set_lock(kGateByte, F_UNLCK);
   // A reader who may not repair the file relies on its checksum.
-  if (!is_half_appended() || access(path_.c_str(), W_OK) != 0) return true;
+  if (!is_half_appended() || !may_write(path_) || !may_write(path_.parent_path())) return true;
   try_to_edit(path);
   return false;
 }
@@ -50,11 +55,20 @@ bool LockedFile::try_to_edit(const fs::path& path) {
   set_lock(kEditorByte, F_WRLCK);
   if (!is_still_at(descriptor(), path_)) return false;
   if (!is_half_appended()) return true;
-  exclude_readers();
-  // SQLite rolls back at the first read, but leaves a journal that it had not yet acted on.
-  sqlite::Database(path_, path).run("BEGIN EXCLUSIVE; COMMIT");
-  if (unlink(journal_of(path_).c_str()) != 0 && errno != ENOENT) throw_file_error(journal_of(path_), "deleted");
+  undo_append(path);
   return false;
+}
+
+void LockedFile::undo_append(const fs::path& path) const {
+  exclude_readers();
+  // SQLite cannot tell whose journal it is, and would ruin a model that was copied or moved here since.
+  if (is_whole_model(descriptor())) {
+    if (fsync(descriptor()) != 0) throw_file_error(path, "written");
+  } else {
+    // It rolls back at the first read, but leaves a journal that it had not yet acted on.
+    sqlite::Database(path_, path).run("BEGIN EXCLUSIVE; COMMIT");
+  }
+  if (unlink(journal_of(path_).c_str()) != 0 && errno != ENOENT) throw_file_error(journal_of(path_), "deleted");
 }
 
 void LockedFile::open_file(const fs::path& path, int flags) {
@@ -94,6 +108,8 @@ bool starts_as_model(int descriptor) {
   return pread(descriptor, header.data(), header.size(), 0) > 0 && start.starts_with("SQLite format 3") &&
          start.ends_with("FSPC");
 }
+
+bool may_write(const fs::path& path) { return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0; }
 
 fs::path journal_of(const fs::path& path) { return path.string() + "-journal"; }
 

@@ -13,7 +13,7 @@ class LockedFile {
  public:
   enum class Use { read, edit };
 
-  /// First undoes an append that a kill cut short. Throws FileError.
+  /// First undoes an append that a kill cut short, and deletes what a killed save left. Throws FileError.
   LockedFile(const std::filesystem::path& path, Use use);
 
   [[nodiscard]] int descriptor() const { return file_.number(); }
@@ -21,12 +21,14 @@ class LockedFile {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   /// For an editor: waits for the readers to finish, and keeps new ones out for as long as this object lives.
   void exclude_readers() const;
+  /// Whether a journal lies beside it, as it still may for a reader who cannot write.
+  [[nodiscard]] bool is_half_appended() const;
 
  private:
   bool try_to_read(const std::filesystem::path& path);
   bool try_to_edit(const std::filesystem::path& path);
   void open_file(const std::filesystem::path& path, int flags);
-  [[nodiscard]] bool is_half_appended() const;
+  void undo_append(const std::filesystem::path& path) const;
   void set_lock(int byte, short type) const;
 
   Descriptor file_;
@@ -35,6 +37,8 @@ class LockedFile {
 
 /// Whether an open file starts as a model file of any version does.
 [[nodiscard]] bool starts_as_model(int descriptor);
+
+[[nodiscard]] bool may_write(const std::filesystem::path& path);
 
 /// Where SQLite keeps the pages that an append changes.
 [[nodiscard]] std::filesystem::path journal_of(const std::filesystem::path& path);

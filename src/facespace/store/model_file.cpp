@@ -1,9 +1,11 @@
 #include "facespace/store/model_file.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <climits>
 #include <optional>
 
 #include "facespace/store/locked_file.hpp"
@@ -83,6 +85,13 @@ void ModelFileEditor::replace(const Archive& archive) && {
   writer.state_->file.commit();
 }
 
+bool ModelFileEditor::can_append() const {
+  constexpr std::size_t kLongestSqlitePath = 512;
+  const fs::path journal = journal_of(file_->path());
+  return status_of(*file_).st_nlink == 1 && journal.native().size() <= kLongestSqlitePath &&
+         journal.filename().native().size() <= NAME_MAX && may_write(journal.parent_path());
+}
+
 void ModelFileEditor::append(const Archive& more) && {
   file_->exclude_readers();
   const Database database(file_->path(), source_);
@@ -102,19 +111,30 @@ void save_archive(const Archive& archive, const fs::path& path) {
 }
 
 Archive load_archive(const fs::path& path, const ExtentOfName& wanted) {
-  return read_locked(LockedFile(path, LockedFile::Use::read), path, wanted);
+  const LockedFile file(path, LockedFile::Use::read);
+  try {
+    return read_locked(file, path, wanted);
+  } catch (const ModelError&) {
+    if (!file.is_half_appended()) throw;
+    throw ModelError(path.string(),
+                     "was left in the middle of an edit; to undo that, run 'facespace info' on it as a user who may "
+                     "write to it and its folder");
+  }
 }
 
 std::string archive_to_bytes(const Archive& archive) {
-  const Database database(":memory:", "the model");
+  // sqlite3_serialize() cannot give 2 GiB or more.
+  const Descriptor file(memfd_create("facespace", MFD_CLOEXEC));
+  if (file.number() < 0) throw_file_error("the model's bytes", "written");
+  const Database database(file.number(), "the model's bytes");
   PartWriter parts(database, array_bytes(archive));
   parts.append(archive);
   parts.commit();
-  sqlite3_int64 size = 0;
-  const std::unique_ptr<unsigned char, void (*)(void*)> bytes(sqlite3_serialize(database.handle(), "main", &size, 0),
-                                                              sqlite3_free);
-  if (!bytes) throw std::bad_alloc();
-  return {reinterpret_cast<const char*>(bytes.get()), static_cast<std::size_t>(size)};
+  const auto size = static_cast<std::size_t>(lseek(file.number(), 0, SEEK_END));
+  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED | MAP_POPULATE, file.number(), 0);
+  if (start == MAP_FAILED) throw std::bad_alloc();
+  const std::shared_ptr<void> mapping(start, [size](void* mapped) { munmap(mapped, size); });
+  return {static_cast<const char*>(start), size};
 }
 
 Archive archive_from_bytes(std::string_view bytes) {

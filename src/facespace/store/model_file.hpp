@@ -20,8 +20,9 @@ inline constexpr int kModelFormatVersion = 1;
 /// Replaces `path` in one step with a file that only its owner can read. Throws FileError.
 void save_archive(const Archive& archive, const std::filesystem::path& path);
 
-/// How much of an array or a list to read.
-enum class Extent { nothing, first_item, all };
+/// How much of an array or a list to read. `hashes` gives nothing of it, but unlike the first two still lets a
+/// missing part of any name be noticed.
+enum class Extent { nothing, first_item, hashes, all };
 using ExtentOfName = std::function<Extent(std::string_view)>;
 
 /// Reads and checks as much of each name as `wanted` says, or else everything. Throws FileError, or
@@ -65,6 +66,9 @@ class ModelFileEditor {
   [[nodiscard]] Archive read(const ExtentOfName& wanted = {}) const;
   /// Puts a new file with the same permissions in the old one's place.
   void replace(const Archive& archive) &&;
+  /// False if a journal would not be safe or possible: the file has other hard links, its path is too long for
+  /// SQLite, or its folder cannot be written.
+  [[nodiscard]] bool can_append() const;
   /// As ModelFileWriter::append(), but in place, at a cost that depends on `more` alone.
   void append(const Archive& more) &&;
 

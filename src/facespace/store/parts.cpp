@@ -45,14 +45,20 @@ class PartReader {
     check_kind_and_version();
     check_schema_and_size();
     Archive archive;
+    bool has_all_hashes = true;
     Statement next(database_, "SELECT name FROM parts WHERE name > ? ORDER BY name LIMIT 1");
     for (std::string name; next.with(name).step();) {
       expect(next.bytes(0) > name);
       name = next.bytes(0);
       const Extent extent = wanted ? wanted(name) : Extent::all;
-      if (extent != Extent::nothing) read_name(name, extent == Extent::first_item, archive);
+      has_all_hashes &= extent == Extent::hashes || extent == Extent::all;
+      if (extent == Extent::hashes) {
+        for (const Part& part : find_parts(name, false)) sum_ += part.hash;
+      } else if (extent != Extent::nothing) {
+        read_name(name, extent == Extent::first_item, archive);
+      }
     }
-    expect(wanted || sum_ == static_cast<std::uint64_t>(database_.number("SELECT sum FROM checksum")));
+    expect(!has_all_hashes || sum_ == static_cast<std::uint64_t>(database_.number("SELECT sum FROM checksum")));
     return archive;
   }
 

@@ -9,8 +9,6 @@
 
 namespace facespace {
 
-struct KeptSums;
-
 /// Eigenfaces, Fisherfaces and `nearest`: a stored vector is a sample's coefficients, or with no axes the
 /// sample.
 class SubspaceEncoder final : public Encoder {
@@ -22,8 +20,7 @@ class SubspaceEncoder final : public Encoder {
     std::vector<double> scales;  ///< What each coefficient is multiplied by before measuring; empty for 1.
     Metric metric = Metric::euclidean;
     Classifier classifier = Classifier::nearest_image;
-    std::size_t dimensions = 0;            ///< Of a sample.
-    std::shared_ptr<const KeptSums> sums;  ///< For the next edit; never saved.
+    std::size_t dimensions = 0;  ///< Of a sample.
   };
 
   explicit SubspaceEncoder(Parts parts);

@@ -21,7 +21,7 @@ bool whitens(const TrainOptions& options) { return options.whiten || options.met
 /// `drop` axes more are found, and the first `drop` then left out.
 Subspace<float> fit_principal(SamplesView samples, const KeptSums* sums, PcaOptions options, std::size_t drop) {
   if (options.components) options.components = std::min(*options.components, samples.rows()) + drop;
-  const Subspace<float> all = (sums != nullptr           ? fit_pca<float>(sums->moments, samples, options)
+  const Subspace<float> all = (sums != nullptr           ? fit_pca<float>(sums->moments(samples), samples, options)
                                : MemoryBudget::current() ? stream_pca(samples, options).fit
                                                          : fit_pca(samples, options))
                                   .subspace;
@@ -40,7 +40,7 @@ Subspace<float> fit_step(SamplesView samples, const KeptSums* sums, std::span<co
   }
   const LdaOptions wanted{step.components, options.shrinkage, options.textbook, options.class_weights};
   if (sums != nullptr) require_two_classes(people.back() + 1);
-  const Lda<float> lda = sums != nullptr           ? fit_lda<float>(sums->moments, samples, people, wanted)
+  const Lda<float> lda = sums != nullptr           ? fit_lda<float>(sums->moments(samples), samples, people, wanted)
                          : MemoryBudget::current() ? stream_lda(samples, people, wanted).fit
                                                    : fit_lda(samples, people, wanted);
   if (!lda.within_class_variation) {
@@ -105,13 +105,9 @@ std::unique_ptr<Encoder> train_subspace_encoder(const TrainingSet& gallery, cons
       .for_bytes = gallery.samples.as<std::uint8_t>() != nullptr,
       .classifier = options.classifier,
       .dimensions = gallery.layout.values};
-  if (!steps.empty() && !MemoryBudget::current()) {
-    const auto* earlier = dynamic_cast<const SubspaceEncoder*>(gallery.earlier);
-    parts.sums = sums_worth_keeping(gallery.samples, earlier != nullptr ? earlier->parts().sums.get() : nullptr);
-  }
   for (const LearnedStep& step : steps) {
     const Samples input = parts.subspace ? parts.subspace->project(gallery.samples) : gallery.samples;
-    const Subspace<float> found = fit_step(input, parts.subspace ? nullptr : parts.sums.get(), gallery.people, step,
+    const Subspace<float> found = fit_step(input, parts.subspace ? nullptr : gallery.sums, gallery.people, step,
                                            options, &step == &steps.back(), notes);
     if (step.components > found.components() && !options.variance) {
       notes.push_back(fmt::format("{} components were asked for, but these images give only {}", *step.components,

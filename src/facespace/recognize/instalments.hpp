@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "facespace/recognize/model.hpp"
+
+namespace facespace {
+
+/// Each query's nearest people, best first.
+struct Findings {
+  Matrix<Hit> hits;               ///< With rows of the joined gallery. Their `person` means nothing.
+  Matrix<const Record*> records;  ///< Of those rows.
+};
+
+/// A model whose gallery may have grown on a kept basis. The images that came later lie in models of their own,
+/// each much smaller than the one before, so that neither enrolling nor searching copies the others.
+class Instalments {
+ public:
+  using Parts = std::vector<std::shared_ptr<const Model>>;
+
+  /// The parts are complete, differ only in their galleries, and are in order of arrival.
+  Instalments(Parts parts, std::vector<std::string> notes) : parts_(std::move(parts)), notes_(std::move(notes)) {}
+
+  /// Right for everything but who is enrolled.
+  [[nodiscard]] const Model& first() const { return *parts_.front(); }
+  /// All as one model, made at the first call.
+  [[nodiscard]] const Model& joined() const;
+  [[nodiscard]] std::span<const std::string> notes() const { return notes_; }
+
+  /// With those of the images that are not enrolled yet. `vectors` has a row for each of theirs.
+  [[nodiscard]] std::shared_ptr<const Instalments> enrolled(const Gallery& images, const Samples& vectors,
+                                                            std::vector<std::string> notes) const;
+
+  /// As joined().search(), though for most methods without joining.
+  [[nodiscard]] Findings search(SamplesView crops, std::size_t top, std::span<double> residuals = {}) const;
+
+ private:
+  [[nodiscard]] std::size_t joined_row(std::size_t part, Hit hit) const;
+
+  Parts parts_;
+  std::vector<std::string> notes_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const Model> joined_;
+};
+
+}  // namespace facespace
