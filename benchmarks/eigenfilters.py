@@ -46,7 +46,7 @@ def joined(parts: list[Pictures]) -> Pictures:
 
 def padded(gallery: Pictures, sources: NDArray[np.uint8], count: int) -> Pictures:
     """The gallery and, up to `count`, random warps of `sources`, each under a label of its own."""
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(2)
     images = np.empty((count, *SIZE[::-1]), np.uint8)
     images[: len(gallery.images)] = gallery.images
     for image in images[len(gallery.images) :]:
@@ -56,23 +56,30 @@ def padded(gallery: Pictures, sources: NDArray[np.uint8], count: int) -> Picture
     return Pictures(images, np.concatenate([gallery.labels, 1000 + np.arange(count - len(gallery.labels))]))
 
 
-def grow_gallery() -> None:
-    """Enrols half the people of orl and extyaleb, and pads with warps of the others and of pointing04."""
+def large_gallery(count: int) -> tuple[Pictures, NDArray[np.uint8]]:
+    """Half the people of orl and extyaleb, padded with warps of the others and of pointing04, and their queries.
+
+    The shortlist's widths were chosen with the halves the other way round, and other warps.
+    """
     gallery, queries = (joined(list(parts)) for parts in zip(accuracy.orl(5), accuracy.extyaleb(12.5), strict=True))
-    gallery, others = accuracy.divide(gallery, gallery.labels % 2 == 0)
-    sources = np.concatenate([others.images, queries.images[queries.labels % 2 == 1], accuracy.pointing04()[1].images])
-    images = queries.images[queries.labels % 2 == 0][::6]
+    gallery, others = accuracy.divide(gallery, gallery.labels % 2 == 1)
+    sources = np.concatenate([others.images, queries.images[queries.labels % 2 == 0], accuracy.pointing04()[1].images])
+    return padded(gallery, sources, count), queries.images[queries.labels % 2 == 1][::3]
+
+
+def count_kept(model: facespace.Recognizer, images: NDArray[np.uint8]) -> int:
+    """Asking for everybody leaves nobody off the shortlist."""
+    exact = [model.identify(image, top=len(model.classes_)).candidates[0].label for image in images]
+    return int(np.sum(model.predict(images) == exact))
+
+
+def grow_gallery() -> None:
     print("\n| Images | One query | Top answers that the shortlist keeps |\n|---|---|---|")
     for count in (1000, 10_000, 100_000):
-        pictures = padded(gallery, sources, count)
+        pictures, images = large_gallery(count)
         model = facespace.Recognizer().fit(*pictures)
-        seconds = best_times({"": partial(identify_each, model, images)})[""] / len(images)
-        # Asking for everybody leaves nobody off the shortlist.
-        exact = [model.identify(image, top=count).candidates[0].label for image in images]
-        print(
-            f"| {count} | {duration(seconds)} | {np.sum(model.predict(images) == exact)} of {len(images)} |",
-            flush=True,
-        )
+        seconds = best_times({"": partial(identify_each, model, images)}, 3)[""] / len(images)
+        print(f"| {count} | {duration(seconds)} | {count_kept(model, images)} of {len(images)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -9,12 +9,14 @@ import copy
 import itertools
 import sys
 import tempfile
+import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
 
 import faiss
 import numpy as np
+from numpy.typing import NDArray
 
 import datasets
 import facespace
@@ -23,6 +25,20 @@ from timing import best_times, duration, print_header, race
 
 COMPONENTS = 150
 DIMENSIONS = 128
+ENROLMENTS = 4000  # One by one; their mean is given.
+
+
+def retrain_from_file(folder: Path, added: NDArray[np.uint8]) -> None:
+    images = np.concatenate([np.load(folder / "crops.npy"), added])
+    np.savez(folder / "model.npz", *numpy_route.fit(images.reshape(len(images), -1), COMPONENTS, np.float64))
+
+
+def add_to_file(folder: Path, images: NDArray[np.uint8], labels: NDArray[np.int32]) -> None:
+    """An exact edit writes a new file, so a link stands for a copy."""
+    path = folder / "edited.fsp"
+    path.hardlink_to(folder / "model.fsp")
+    facespace.ModelFile(path).add(images, labels)
+    path.unlink()
 
 
 def race_edit() -> None:
@@ -30,12 +46,15 @@ def race_edit() -> None:
     new = labels == labels.max() // 2
     model = facespace.Recognizer("eigenfaces", components=COMPONENTS).fit(images[~new], labels[~new])
     rows, added = images.reshape(len(images), -1), (images[new], labels[new])
-    race(
-        f"extyaleb: add one person exactly, K={COMPONENTS}",
-        lambda: copy.copy(model).add(*added),
-        {"NumPy float64": lambda: numpy_route.fit(rows, COMPONENTS, np.float64)},
-        budget=4,
-    )
+    task = f"extyaleb: add one person exactly, K={COMPONENTS}"
+    peer = {"NumPy float64": lambda: numpy_route.fit(rows, COMPONENTS, np.float64)}
+    race(f"{task}, in memory", lambda: copy.copy(model).add(*added), peer, budget=4)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        model.save(folder / "model.fsp")
+        np.save(folder / "crops.npy", images[~new])
+        on_file = {"NumPy float64": lambda: retrain_from_file(folder, added[0])}
+        race(f"{task}, on a file", lambda: add_to_file(folder, *added), on_file, budget=4)
 
 
 def race_search(people: int, count: int = 1_000_000) -> None:
@@ -78,8 +97,13 @@ def print_costs(count: int, path: Path) -> None:
         "query": lambda: model.identify(rows[1] + 1),
     }
     times = best_times(work, budget=0.3)
+    start = time.perf_counter()
+    for row in rows[:ENROLMENTS]:
+        model.add(row, next(newcomers), keep_basis=True)
+    times["enrol in memory"] = (time.perf_counter() - start) / ENROLMENTS
+    times |= best_times({"query after that": work["query"]}, budget=0.3)
     print(
-        f"{count:,} vectors: " + ", ".join(f"{name} {duration(time)}" for name, time in times.items()),
+        f"{count:,} vectors: " + ", ".join(f"{name} {duration(seconds)}" for name, seconds in times.items()),
         flush=True,
     )
 

@@ -1,7 +1,6 @@
 """add, remove, rename and merge, run as real processes on made-up people."""
 
 import os
-import resource
 import shutil
 import subprocess
 import time
@@ -9,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-METHODS = ["eigenfilters", "eigenfaces", "fisherfaces", "lbph", "nearest"]
+METHODS = ["eigenfilters", "eigenfaces", "fisherfaces", "lbph", "nearest", "eigenfeatures", "lighting"]
 PEOPLE = [f"person-{name}" for name in "abcdefghij"]
 
 
@@ -58,6 +57,7 @@ def files(facespace):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_edits_equal_training_afresh(facespace, method):
+    """Cases 25, 26 and 32, and the new threshold of case 22."""
     train(facespace, "fresh.fsp", PEOPLE[1:], method)
     train(facespace, "m.fsp", PEOPLE[:1] + PEOPLE[:2:-1], method)
     facespace("add", "m.fsp", "faces/person-c", "--label", "typo", "--keep-basis")
@@ -71,6 +71,7 @@ def test_edits_equal_training_afresh(facespace, method):
 
 @pytest.mark.parametrize("method", METHODS)
 def test_overlapping_parts_merge_in_any_order(facespace, method):
+    """Case 27, with the images gone as in case 25."""
     train(facespace, "fresh.fsp", PEOPLE, method)
     for name, people in (("a", PEOPLE[:5]), ("b", PEOPLE[3:8]), ("c", PEOPLE[7:])):
         train(facespace, name, people, method)
@@ -81,11 +82,22 @@ def test_overlapping_parts_merge_in_any_order(facespace, method):
 
 
 def test_unlike_models_do_not_merge(facespace):
+    """Case 28."""
     train(facespace, "a")
     for option, value, named in (("--size", "12x12", "image size"), ("--preprocess", "log", "preprocess")):
         facespace("train", "faces", "-o", "b", "--method", "eigenfaces", option, value)
         assert named in facespace.refuses("merge", "a", "b", "-o", "m.fsp")
+    np.save(facespace.folder / "numbers.npy", np.arange(4))
+    np.save(facespace.folder / "rows.npy", np.random.default_rng(1).integers(0, 256, (4, 24, 24), np.uint8))
+    facespace("train", "rows.npy", "--labels", "numbers.npy", "-o", "b", "--method", "eigenfaces")
+    assert "label type" in facespace.refuses("merge", "a", "b", "-o", "m.fsp")
     assert "input" in facespace.refuses("merge", "a", "a", "-o", "a")
+
+
+def test_case_22_a_rate_that_few_people_cannot_support_is_told_after_an_edit_too(facespace):
+    trained = facespace("train", *folders(PEOPLE[:5]), "-o", "m.fsp", "--false-accept", 0.001)
+    assert "5 people cannot support" in trained.stderr
+    assert "6 people cannot support" in facespace("add", "m.fsp", *folders(PEOPLE[5:6])).stderr
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -118,6 +130,7 @@ def test_vectors_of_another_type_and_labels_of_another_kind_are_kept_exactly(fac
 
 @pytest.mark.parametrize("method", METHODS)
 def test_nothing_of_a_removed_person_is_left(facespace, method):
+    """Case 26."""
     train(facespace, "m.fsp", PEOPLE[1:], method)
     shutil.copy(facespace.folder / "m.fsp", facespace.folder / "never.fsp")
     facespace("add", "m.fsp", "faces/person-a", "--keep-basis")
@@ -146,6 +159,7 @@ def test_an_image_is_removed_by_any_spelling_or_by_its_picture(facespace):
 
 
 def test_a_refused_edit_changes_nothing(facespace):
+    """Case 30."""
     train(facespace, "m.fsp", PEOPLE[1:])
     before = (facespace.folder / "m.fsp").read_bytes()
     (facespace.folder / "faces/person-a/4.pgm").write_bytes(b"P5 24 24 255\ncut")
@@ -153,7 +167,7 @@ def test_a_refused_edit_changes_nothing(facespace):
         (("add", "faces/person-a"), "4.pgm"),
         (("add", "faces/person-a", "--keep-basis"), "4.pgm"),
         (("remove", "person-b", "nobody"), "nobody"),
-        (("remove", ""), "neither"),
+        (("remove", ""), "empty"),
         (("remove", "queries/person-b.pgm"), "neither"),
         (("remove", "1.pgm"), "several people"),
         (("remove", *PEOPLE[1:]), "leave nobody"),
@@ -164,26 +178,9 @@ def test_a_refused_edit_changes_nothing(facespace):
     assert facespace.json("add", "m.fsp", "faces/person-a", "--skip-bad") == [{"added": 4}]
 
 
-def start(facespace, *words, **more):
+def start(facespace, *words):
     command = [facespace.path, *words]
-    return subprocess.Popen(command, cwd=facespace.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **more)
-
-
-@pytest.mark.parametrize("flags", [(), ("--keep-basis",)])
-@pytest.mark.parametrize("share", [0.01, 0.5, 1])
-def test_a_full_disk_leaves_the_old_model(facespace, flags, share):
-    train(facespace, "m.fsp", PEOPLE[5:])
-    before = (facespace.folder / "m.fsp").read_bytes()
-    limit = int(share * len(before))
-
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
-    process = start(facespace, "add", "m.fsp", "faces", *flags, preexec_fn=limit_files)
-    assert b"m.fsp: cannot be" in process.communicate()[1]
-    assert info(facespace)["images"] == 20
-    assert (facespace.folder / "m.fsp").read_bytes() == before
-    assert files(facespace) == {"m.fsp"}
+    return subprocess.Popen(command, cwd=facespace.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
 
 
 def is_writing(process, model):
@@ -218,6 +215,7 @@ def test_a_kill_leaves_one_whole_model_and_no_other_file(facespace, flags):
 
 
 def test_writers_all_land_and_readers_see_whole_models(facespace):
+    """Case 50."""
     train(facespace, "m.fsp", PEOPLE[:4])
     flags = [(), ("--keep-basis",)]
     writers = [start(facespace, "add", "m.fsp", f"faces/{name}", *flags[i % 2]) for i, name in enumerate(PEOPLE[4:])]

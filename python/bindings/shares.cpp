@@ -5,11 +5,6 @@
 #include "support.hpp"
 
 namespace facespace::python {
-namespace {
-
-std::string_view view_of(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
-
-}  // namespace
 
 void bind_shares(nb::module_& module) {
   module.def("prepare_share", [](const Input& input, const nb::dict& texts) {

@@ -1,4 +1,8 @@
+import pickle
+import shutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -64,3 +68,45 @@ def test_an_imported_model_is_edited_only_on_its_basis(faces, tmp_path):
     model = facespace.load(path)
     assert model.predict(faces.train[0]) == "ann"
     assert "p1" not in model.classes_
+
+
+def parts_of(path, names):
+    with closing(sqlite3.connect(path)) as database:
+        return database.execute("SELECT content FROM parts WHERE name GLOB ?", [names]).fetchall()
+
+
+def test_case_26_stored_sums_serve_edits_alone_and_go_with_a_removed_person(tmp_path):
+    rows, labels = np.random.default_rng(1).integers(0, 256, (900, 12000), np.uint8), np.arange(900) // 10
+    path, fresh = tmp_path / "m.fsp", tmp_path / "fresh.fsp"
+    model = facespace.Recognizer("eigenfaces", components=3)
+    model.fit(rows[:880], labels[:880]).save(fresh)
+    assert parts_of(fresh, "sums.triangle")
+    shutil.copy(fresh, path)
+    file = facespace.ModelFile(path)
+    file.add(rows[880:890], 88, keep_basis=True)
+    file.add(rows[890:], 89)
+    file.remove(88, 89)
+    assert path.read_bytes() == fresh.read_bytes()
+    file.remove(0, keep_basis=True)
+    assert not parts_of(path, "sums.*")
+
+    content = bytearray(fresh.read_bytes())
+    content[content.index(parts_of(fresh, "sums.triangle")[0][0][200:232])] ^= 1
+    path.write_bytes(content)
+    assert facespace.load(path).predict(rows[15]) == 1
+    with pytest.raises(facespace.ModelError, match="damaged"):
+        file.remove(0)
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("DELETE FROM parts WHERE name = 'key-lists'")
+    with pytest.raises(facespace.ModelError, match="damaged"):
+        facespace.load(path)
+
+
+@pytest.mark.parametrize("count", [401, 850])
+def test_case_47_a_file_is_little_more_than_its_numbers(count, tmp_path):
+    images = np.random.default_rng(1).integers(0, 256, (count, 112, 92), np.uint8)
+    model = facespace.Recognizer("eigenfaces", components=400).fit(images, np.arange(count) // 10)
+    model.save(tmp_path / "m.fsp")
+    assert (tmp_path / "m.fsp").stat().st_size < 1.1 * (400 * 10304 * 4 + images.nbytes)
+    for other in (facespace.load(tmp_path / "m.fsp"), pickle.loads(pickle.dumps(model))):
+        assert other.identify(images[:9] // 2, top=3) == model.identify(images[:9] // 2, top=3)

@@ -82,6 +82,7 @@ def test_added_arrays_can_be_removed_one_by_one(faces, model):
 
 
 def test_a_failed_edit_changes_nothing(faces, model):
+    """Case 30."""
     before = pickle.dumps(model)
     for edit in (
         lambda: model.add(faces.test[0], "ann"),
@@ -96,6 +97,7 @@ def test_a_failed_edit_changes_nothing(faces, model):
 
 
 def test_fitting_again_starts_afresh(faces):
+    """Case 31."""
     reused = Recognizer("fisherfaces").fit(faces.train[:12], faces.labels[:12]).fit(faces.train, faces.labels)
     assert len(reused.info().eigenvalues) == 11
 

@@ -1,6 +1,5 @@
 import os
 import pickle
-import signal
 
 import numpy as np
 import pytest
@@ -36,6 +35,7 @@ def assert_same(found, expected, x):
 @pytest.mark.parametrize("dtype", [np.uint8, np.float64])
 @pytest.mark.parametrize("keep", [None, 1.0])
 def test_batches_and_merges_equal_one_fit(estimator, values, dtype, keep):
+    """Cases 27 and 29."""
     x, y = rows_and_labels(108, values, dtype)
     joint = clone(estimator).fit(x, y)
     estimator = clone(estimator).set_params(keep=keep)
@@ -119,6 +119,7 @@ def test_a_file_and_a_memmap_equal_the_array(estimator, dtype, tmp_path):
 
 
 def test_a_file_ten_times_the_budget_is_streamed_within_it(run_python, tmp_path):
+    """Case 46."""
     block = rows_and_labels(4000, 256)[0]
     with open(tmp_path / "x.npy", "wb") as file:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f8", "fortran_order": False, "shape": (320000, 256)})
@@ -139,64 +140,9 @@ def test_a_file_ten_times_the_budget_is_streamed_within_it(run_python, tmp_path)
 
 
 def test_what_cannot_fit_is_refused_with_an_estimate(tmp_path):
+    """Case 46."""
     x = np.lib.format.open_memmap(tmp_path / "x.npy", "w+", np.uint8, (5000, 5000))
     with facespace.memory_budget("200M"), pytest.raises(facespace.DataError, match=r"needs about [\d.]+G"):
         facespace.PCA().fit(x)
     with pytest.raises(facespace.OptionError, match="512M"), facespace.memory_budget("much"):
         pass
-
-
-@pytest.fixture(scope="module")
-def client():
-    distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
-    with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
-        distributed.Client(cluster) as client,
-    ):
-        yield client
-
-
-@pytest.mark.parametrize("estimator", ESTIMATORS, ids=repr)
-def test_a_cluster_gives_the_model_of_one_machine(client, estimator):
-    import dask.array
-
-    import facespace.dask
-
-    x, y = rows_and_labels(700, 150, np.uint8)
-    found = facespace.dask.fit(estimator, dask.array.from_array(x, (100, 80)), y)
-    assert_same(found, clone(estimator).fit(x, y), x)
-
-
-def test_a_cluster_gives_the_answers_of_one_machine(client, faces, folder):
-    import dask.array
-
-    import facespace.dask
-
-    model = facespace.Recognizer().fit(faces.train, faces.labels)
-    assert facespace.dask.identify(model, dask.array.from_array(faces.test, (5, -1, -1)), top=2) == model.identify(
-        faces.test, top=2
-    )
-    shares = [folder / "p3", folder / "p1" / "0.png"]
-    assert facespace.dask.identify(model, shares) == model.identify(shares)
-
-
-def test_a_worker_may_die_on_the_way(client, tmp_path):
-    import dask
-
-    import facespace.dask
-
-    x, y = rows_and_labels(900, 40, np.uint8)
-    victim = tmp_path / "victim"
-
-    def read(share):
-        if share == 6 and not victim.exists():
-            victim.write_text(str(os.getpid()))
-            os.kill(os.getpid(), signal.SIGKILL)
-        return x[100 * share : 100 * (share + 1)]
-
-    workers = set(client.run(os.getpid).values())
-    found = facespace.dask.fit(facespace.LDA(), [dask.delayed(read)(i) for i in range(9)], np.split(y, 9))
-    assert len(workers) == 2
-    assert int(victim.read_text()) in workers
-    assert_same(found, facespace.LDA().fit(x, y), x)

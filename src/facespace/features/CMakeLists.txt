@@ -5,7 +5,7 @@ facespace_layer(features
     lbp.cpp lbp_gallery.cpp lbp_kernels.cpp
     edge_field.cpp
     eigenfilter_bank.cpp eigenfilter_codes.cpp eigenfilter_learning.cpp eigenfilter_match.cpp
-    eigenfilter_projection.cpp eigenfilter_summary.cpp
+    eigenfilter_projection.cpp eigenfilter_sketches.cpp eigenfilter_summary.cpp
     light.cpp masks.cpp wavelet.cpp
   LIBRARIES deps::opencv_core deps::opencv_imgproc
   TESTS

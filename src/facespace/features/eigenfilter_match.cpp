@@ -86,8 +86,9 @@ void table_kernel(ConstView<std::uint8_t> descriptors, Grid grid, Matrix<std::in
   }
 }
 
-/// Copies a row of a candidate's blocks, each to every kTogether'th descriptor of `staged`.
-void stage(Stored candidate, std::size_t line, std::size_t width, Value* HWY_RESTRICT staged) {
+/// Copies a row of a candidate's blocks, each to every kTogether'th descriptor of `staged`, and asks memory for
+/// that row of a `later` one.
+void stage(Stored candidate, Stored later, std::size_t line, std::size_t width, Value* HWY_RESTRICT staged) {
   alignas(64) static constexpr std::array<std::array<std::uint8_t, kAxes>, 2> kNegated = [] {
     std::array<std::array<std::uint8_t, kAxes>, 2> masks{};
     std::fill_n(masks[1].begin() + kEvenAxes, kOddAxes, 0xFF);
@@ -95,8 +96,10 @@ void stage(Stored candidate, std::size_t line, std::size_t width, Value* HWY_RES
   }();
   const std::uint8_t* HWY_RESTRICT negated = kNegated[candidate.mirrored ? 1 : 0].data();
   const Bytes bytes;
+  __builtin_prefetch(later.blocks + line * width * kAxes, 0, 2);
   for (std::size_t x = 0; x < width; ++x, staged += kTogether * kAxes) {
     const std::uint8_t* block = candidate.blocks + (line * width + (candidate.mirrored ? width - 1 - x : x)) * kAxes;
+    __builtin_prefetch(later.blocks + (line * width + x + 1) * kAxes - 1, 0, 2);
     for (std::size_t a = 0; a < kAxes; a += hn::Lanes(bytes)) {
       const auto mask = hn::Load(bytes, negated + a);
       hn::Store(widen((hn::LoadU(bytes, block + a) ^ mask) - mask), Values(), staged + a);
@@ -179,26 +182,31 @@ void add_patches(std::array<const std::int32_t*, 3> lines, std::size_t width, st
   }
 }
 
-void score_kernel(ConstView<std::int32_t> table, Size blocks, std::span<const Stored> candidates, float* scores) {
-  const auto [width, height] = blocks;
+void score_kernel(ConstView<std::int32_t> table, Size blocks, std::span<const Stored> candidates, Lines lines,
+                  float* scores) {
+  const std::size_t width = blocks.width, step = lines == Lines::all || blocks.height < 3 ? 1 : 3;
+  const std::size_t height = (blocks.height + step / 2) / step;
+  const float share = static_cast<float>(height) / static_cast<float>(blocks.height);
+  const auto candidate = [&](std::size_t i) { return candidates[std::min(i, candidates.size() - 1)]; };
   auto staged = Matrix<Value>::uninitialized(width, kTogether * kAxes);
   auto products = Matrix<std::int32_t>::uninitialized(3, width * kTogether * kMoveLanes);  // The last 3 lines.
-  const auto line = [&](std::size_t y) { return products.row(std::min(y, blocks.height - 1) % 3).data(); };
+  const auto line = [&](std::size_t y) { return products.row(std::min(y, height - 1) % 3).data(); };
   for (std::size_t first = 0; first < candidates.size(); first += kTogether) {
     const std::size_t count = std::min(kTogether, candidates.size() - first);
     std::array<std::int32_t, kTogether> totals{};
     for (std::size_t y = 0; y <= height; ++y) {
       if (y < height) {
+        const std::size_t source = y * step + step / 2;
         for (std::size_t c = 0; c < kTogether; ++c) {
-          stage(candidates[first + std::min(c, count - 1)], y, width, &staged(0, c * kAxes));
+          stage(candidate(first + c), candidate(first + c + kTogether), source, width, &staged(0, c * kAxes));
         }
         for (std::size_t x = 0; x < width; ++x) {
-          multiply_block(&table(y * width + x, 0), &staged(x, 0), line(y) + x * kTogether * kMoveLanes);
+          multiply_block(&table(source * width + x, 0), &staged(x, 0), line(y) + x * kTogether * kMoveLanes);
         }
       }
       if (y > 0) add_patches({line(y < 2 ? 0 : y - 2), line(y - 1), line(y)}, width, totals.data());
     }
-    for (std::size_t c = 0; c < count; ++c) scores[first + c] = static_cast<float>(totals[c]) / 9;
+    for (std::size_t c = 0; c < count; ++c) scores[first + c] = static_cast<float>(totals[c]) / (9 * share);
   }
 }
 
@@ -215,8 +223,8 @@ ElasticQuery::ElasticQuery(ConstView<std::uint8_t> descriptors, Grid grid) : blo
   HWY_DYNAMIC_DISPATCH(table_kernel)(descriptors, grid, table_);
 }
 
-void ElasticQuery::score(std::span<const Stored> candidates, std::span<float> scores) const {
-  HWY_DYNAMIC_DISPATCH(score_kernel)(table_, blocks_, candidates, scores.data());
+void ElasticQuery::score(std::span<const Stored> candidates, std::span<float> scores, Lines lines) const {
+  HWY_DYNAMIC_DISPATCH(score_kernel)(table_, blocks_, candidates, lines, scores.data());
 }
 
 }  // namespace facespace::eigenfilter

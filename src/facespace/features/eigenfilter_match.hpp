@@ -20,6 +20,9 @@ struct Stored {
   bool mirrored = false;  ///< Whether to match its mirror image instead.
 };
 
+/// Which lines of blocks to match. With `every_third`, the second, fifth and so on stand for the whole picture.
+enum class Lines { all, every_third };
+
 /// A picture laid out for matching with many stored ones.
 class ElasticQuery {
  public:
@@ -29,7 +32,7 @@ class ElasticQuery {
   /// Each block of a candidate is the centre of a patch of 3x3 blocks, with the edges repeated. The patch
   /// moves as one over the query, to where its blocks' mean product with the cells under them, less the cost
   /// of the move, is highest. The score is the sum over the patches. It is the same on any machine.
-  void score(std::span<const Stored> candidates, std::span<float> scores) const;
+  void score(std::span<const Stored> candidates, std::span<float> scores, Lines lines = Lines::all) const;
 
  private:
   Size blocks_;

@@ -4,6 +4,7 @@
 #include "facespace/features/eigenfilter_bank.hpp"
 #include "facespace/features/eigenfilter_codes.hpp"
 #include "facespace/features/eigenfilter_match.hpp"
+#include "facespace/features/eigenfilter_sketches.hpp"
 #include "facespace/features/eigenfilter_summary.hpp"
 #include "facespace/linalg/product.hpp"
 #include "facespace/testing/testing.hpp"
@@ -105,8 +106,12 @@ TEST(Eigenfilters, DescriptorsEqualThePlainLoops) {
   }
 }
 
-double plain_score(ConstView<std::uint8_t> query, Stored stored, Grid grid) {
-  const auto [width, height] = grid.blocks();
+double plain_score(ConstView<std::uint8_t> query, Stored stored, Grid grid, Lines lines) {
+  std::vector<std::size_t> used;
+  for (std::size_t y = 0; y < grid.blocks().height; ++y) {
+    if (lines == Lines::all || grid.blocks().height < 3 || y % 3 == 1) used.push_back(y);
+  }
+  const std::size_t width = grid.blocks().width, height = used.size();
   const auto block_product = [&](std::size_t x, std::size_t y, int across, int down) {
     const std::uint8_t* block =
         stored.blocks + (y * grid.blocks().width + (stored.mirrored ? grid.blocks().width - 1 - x : x)) * kAxes;
@@ -125,7 +130,7 @@ double plain_score(ConstView<std::uint8_t> query, Stored stored, Grid grid) {
       for (int across = -reach_across(down); across <= reach_across(down); ++across) {
         double sum = 0;
         for (int k = 0; k < 9; ++k) {
-          sum += block_product(within(patch % width, k % 3 - 1, width), within(patch / width, k / 3 - 1, height),
+          sum += block_product(within(patch % width, k % 3 - 1, width), used[within(patch / width, k / 3 - 1, height)],
                                across, down);
         }
         best = std::max(best, sum / 9);
@@ -133,7 +138,7 @@ double plain_score(ConstView<std::uint8_t> query, Stored stored, Grid grid) {
     }
     total += best;
   }
-  return total;
+  return total * static_cast<double>(grid.blocks().height) / static_cast<double>(height);
 }
 
 TEST(Eigenfilters, ElasticScoresEqualThePlainLoops) {
@@ -141,17 +146,36 @@ TEST(Eigenfilters, ElasticScoresEqualThePlainLoops) {
     const Matrix<std::uint8_t> query = random_descriptors(grid.cells.area(), kAxes, 1);
     const Matrix<std::uint8_t> gallery = random_descriptors(11, grid.blocks().area() * kAxes, 2);
     std::vector<Stored> stored;
-    std::vector<double> expected;
-    for (std::size_t row = 0; row < gallery.rows(); ++row) {
-      stored.push_back({gallery.row(row).data(), row % 3 == 0});
-      expected.push_back(plain_score(query, stored.back(), grid));
+    for (std::size_t row = 0; row < gallery.rows(); ++row) stored.push_back({gallery.row(row).data(), row % 3 == 0});
+    for (const Lines lines : {Lines::all, Lines::every_third}) {
+      std::vector<double> expected(stored.size());
+      std::ranges::transform(stored, expected.begin(),
+                             [&](Stored one) { return plain_score(query, one, grid, lines); });
+      for_each_instruction_set([&] {
+        std::vector<float> scores(stored.size());
+        ElasticQuery(query, grid).score(stored, scores, lines);
+        EXPECT_LT(largest_difference(as_row(scores), as_row(expected)), 0.05);  // Of values near 100,000.
+      });
     }
-    for_each_instruction_set([&] {
-      std::vector<float> scores(stored.size());
-      ElasticQuery(query, grid).score(stored, scores);
-      EXPECT_LT(largest_difference(as_row(scores), as_row(expected)), 0.05);  // Of values near 100,000.
-    });
   }
+}
+
+TEST(Eigenfilters, SketchesGiveNearlyTheGreaterProductOnAnyMachine) {
+  const Matrix<std::uint8_t> queries = testing::random_bytes(2, 256, 1);
+  const Matrix<std::uint8_t> directions = testing::random_bytes(4200, 256, 2);
+  std::vector<float> expected(directions.rows());
+  for (std::size_t row = 0; row < expected.size(); ++row) {
+    std::array<int, 2> sums{};
+    for (std::size_t k = 0; k < queries.size(); ++k) {
+      sums[k / 256] += (queries.data()[k] - kZeroByte) * (directions(row, k % 256) - kZeroByte);
+    }
+    expected[row] = static_cast<float>(-std::max(sums[0], sums[1]));
+  }
+  const Sketches sketches(directions);
+  const std::vector<float> found = sketches.distances(queries);
+  // The products spread by 87,000, and the rounding by 5800.
+  EXPECT_LT(largest_difference(as_row(found), as_row(expected)), 5 * 5800);
+  for_each_instruction_set([&] { EXPECT_EQ(sketches.distances(queries), found); });
 }
 
 TEST(Eigenfilters, ProductsAndDistancesOfBytesAreExact) {

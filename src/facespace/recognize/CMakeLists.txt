@@ -7,7 +7,8 @@ facespace_layer(recognize
     identify.cpp image_keys.cpp inspect.cpp instalments.cpp methods.cpp model.cpp named_rows.cpp photos.cpp
     recognizer.cpp shares.cpp storage.cpp synthetic_gallery.cpp train_options.cpp training.cpp training_memory.cpp trial.cpp
     eigenfeatures/encoder.cpp eigenfeatures/parts.cpp
-    eigenfilters/encoder.cpp eigenfilters/index.cpp eigenfilters/query.cpp eigenfilters/training.cpp
+    eigenfilters/encoder.cpp eigenfilters/index.cpp eigenfilters/query.cpp eigenfilters/shortlist.cpp
+    eigenfilters/training.cpp
     lbph/encoder.cpp
     lighting/cone.cpp lighting/encoder.cpp
     subspaces/encoder.cpp subspaces/index.cpp subspaces/joint_basis.cpp subspaces/kept_sums.cpp

@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <sqlite3.h>
+#include <sys/file.h>
 
 #include <array>
 #include <atomic>
@@ -6,6 +8,7 @@
 
 #include "facespace/base/files.hpp"
 #include "facespace/base/progress.hpp"
+#include "facespace/base/temporary_names.hpp"
 #include "facespace/store/model_file.hpp"
 #include "facespace/store/npy.hpp"
 #include "facespace/testing/testing.hpp"
@@ -139,6 +142,23 @@ TEST(ModelFile, AnInterruptedSaveLeavesTheOldFileAlone) {
   }
   EXPECT_TRUE(same(load_archive(folder / "m.fsp"), example()));
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+}
+
+TEST(ModelFile, ItsNextUserDeletesWhatAKilledSaveLeftButNotWhatIsBeingWritten) {
+  const testing::ScratchFolder folder;
+  const std::filesystem::path path = folder / "m.fsp";
+  save_archive({}, path);
+  Descriptor writer;
+  const auto create = [&](const std::filesystem::path& name) {
+    writer = Descriptor(open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, 0600));
+    return writer.number() >= 0 && flock(writer.number(), LOCK_EX) == 0;
+  };
+  const std::filesystem::path part = claim_temporary_name(path, create);
+  save_archive({}, path);
+  EXPECT_TRUE(exists(part));
+  writer = Descriptor();
+  static_cast<void>(load_archive(path));
+  EXPECT_FALSE(exists(part));
 }
 
 TEST(ModelFile, CanBeWrittenInPieces) {

@@ -104,6 +104,7 @@ TEST(Statistics, MergesBytesWithReals) {
   expect_joint_fit(statistics_of(reals, 0, 40).merged(statistics_of(bytes, 40, 90)), bytes);
 }
 
+// Case 44.
 TEST(Statistics, AMillionBytesRowsGiveTheSameBitsInBatches) {
   const Matrix<std::uint8_t> rows = testing::random_bytes(1'000'000, 8, 3);
   const Pca<double> whole = fit_pca<double>(rows);

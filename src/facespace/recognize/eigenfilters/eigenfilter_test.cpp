@@ -1,8 +1,10 @@
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "facespace/base/parallel.hpp"
 #include "facespace/recognize/eigenfilters/encoder.hpp"
+#include "facespace/recognize/eigenfilters/shortlist.hpp"
 #include "facespace/recognize/inspect.hpp"
 #include "facespace/recognize/model.hpp"
 #include "facespace/testing/testing.hpp"
@@ -94,6 +96,26 @@ TEST(EigenfilterMethod, TheShortlistOfALargeGalleryKeepsTheNearestAndHasEnoughPe
     EXPECT_EQ(answers[i].candidates.front().distance, std::ranges::min(exact.row(i)));
     EXPECT_GE(answers[i].candidates.back().distance, exact(i, answers[i].candidates.back().row));
   }
+}
+
+TEST(EigenfilterMethod, AShortlistHasTheLowestValuesEnoughPeopleAndARival) {
+  const Matrix<std::uint8_t> bytes = testing::random_bytes(1, 3000, 1);
+  std::vector<float> values(bytes.values().begin(), bytes.values().end());
+  Places rows(values.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::vector<std::size_t> starts(rows.begin(), rows.end());
+  starts.push_back(rows.size());
+  for (const bool misleading_sample : {false, true}) {
+    for (std::size_t i = 0; misleading_sample && i < values.size(); i += 17) values[i] -= 300;
+    Places expected = rows;
+    std::ranges::stable_sort(expected, {}, [&](std::uint32_t place) { return values[place]; });
+    expected.resize(200);
+    std::ranges::sort(expected);
+    EXPECT_EQ(shortlist(values, rows, starts, 200, 25), expected);
+  }
+  const std::vector<float> led{1, 1, 1, 1, 1, 6, 5, 9, 8, 7};
+  const std::vector<std::size_t> people{0, 5, 7, 8, 10};
+  EXPECT_EQ(shortlist(led, std::span(rows).first(10), people, 4, 3), (Places{0, 1, 2, 3, 5, 6, 9}));
 }
 
 /// A real set, divided by a number for each picture.

@@ -6,75 +6,28 @@
 #include <numeric>
 
 #include "facespace/base/parallel.hpp"
-#include "facespace/linalg/point_set.hpp"
 #include "facespace/recognize/calibration.hpp"
 #include "facespace/recognize/eigenfilters/query.hpp"
+#include "facespace/recognize/eigenfilters/shortlist.hpp"
 
 namespace facespace {
 namespace {
-
-using Places = std::vector<std::uint32_t>;
 
 constexpr float kNever = std::numeric_limits<float>::infinity();
 constexpr std::size_t kRowsAfterSketches = 1500;
 constexpr std::size_t kFewestFullMatches = 28;
 constexpr std::size_t kSparePeople = 4;
+// In a large gallery, the first three passes each hand on one more for so many rows. Chosen so that about one top
+// answer in 300 is lost, on the half of the people that benchmarks/eigenfilters.py does not enrol.
+constexpr std::size_t kRowsPerSummary = 24;
+constexpr std::size_t kRowsPerPartialMatch = 80;
+constexpr std::size_t kRowsPerFullMatch = 1500;
 
-/// The places of the `count` lowest finite values, in no order.
-Places lowest(std::span<const float> values, std::size_t count) {
-  std::vector<std::pair<float, std::uint32_t>> kept;
-  float bar = kNever;
-  const auto prune = [&] {
-    std::ranges::nth_element(kept, kept.begin() + static_cast<std::ptrdiff_t>(count - 1));
-    kept.resize(count);
-    bar = kept.back().first;
-  };
-  for (std::uint32_t place = 0; place < values.size(); ++place) {
-    if (values[place] >= bar) continue;
-    kept.emplace_back(values[place], place);
-    if (kept.size() == 3 * count) prune();
-  }
-  if (kept.size() > count) prune();
-  Places places(kept.size());
-  std::ranges::transform(kept, places.begin(), [](const auto& entry) { return entry.second; });
-  return places;
+Places rows_of(std::span<const StoredView> views) {
+  Places rows(views.size());
+  std::ranges::transform(views, rows.begin(), &StoredView::row);
+  return rows;
 }
-
-/// Ascending places of low `values`, which `starts` divides among people: the `count` lowest, the lowest of
-/// each of the first `people`, and some that are not the leader's, so that a rival is measured as carefully.
-Places shortlist(std::span<float> values, std::span<const std::size_t> starts, std::size_t count, std::size_t people) {
-  const auto own = [&](std::size_t person) { return values.first(starts[person + 1]).subspan(starts[person]); };
-  std::vector<float> least(starts.size() - 1);
-  least_in_groups(values.data(), starts, least.data());
-  Places places = lowest(values, count);
-  for (const std::uint32_t person : lowest(least, people)) {
-    places.push_back(starts[person] + position_of_least(own(person)));
-  }
-  if (const std::span<float> leader = own(position_of_least(least)); leader.size() > count / 2) {
-    std::ranges::fill(leader, kNever);
-    std::ranges::copy(lowest(values, count / 2), std::back_inserter(places));
-  }
-  std::ranges::sort(places);
-  places.erase(std::ranges::unique(places).begin(), places.end());
-  return places;
-}
-
-/// The people that ascending rows belong to.
-struct Groups {
-  Groups(std::span<const std::uint32_t> rows, std::span<const std::size_t> all_starts) {
-    auto end = all_starts.begin();  // Of the current person's rows.
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (rows[i] < *end) continue;
-      end = rows[i] < end[1] ? end + 1 : std::upper_bound(end, all_starts.end(), rows[i]);
-      people.push_back(end - all_starts.begin() - 1);
-      starts.push_back(i);
-    }
-    starts.push_back(rows.size());
-  }
-
-  Places people;
-  std::vector<std::size_t> starts;  ///< Among `rows`.
-};
 
 class EigenfilterIndex final : public Index {
  public:
@@ -86,7 +39,7 @@ class EigenfilterIndex final : public Index {
     std::iota(all_rows_.begin(), all_rows_.end(), 0);
     const std::size_t bytes = encoder.choices().sketch.size();
     if (bytes != 0 && vectors.rows() > 2 * kRowsAfterSketches) {
-      sketches_ = Matrix<std::uint8_t>::copy_of(vectors_.middle_cols(vectors_.cols() - bytes, bytes));
+      sketches_ = eigenfilter::Sketches(vectors_.middle_cols(vectors_.cols() - bytes, bytes));
     }
   }
 
@@ -106,9 +59,8 @@ class EigenfilterIndex final : public Index {
       const EigenfilterQuery query = prepare(queries, q);
       const std::vector<StoredView> views =
           likely_views(query, starts, std::max(hits.cols(), kCohort + 1) + kSparePeople);
-      Places rows(views.size());
-      std::ranges::transform(views, rows.begin(), &StoredView::row);
-      const Groups groups(rows, starts);
+      const Places rows = rows_of(views);
+      const RowGroups groups(rows, starts);
       rank_people(query.distances(vectors_, views), groups.starts, hits.row(q));
       for (Hit& hit : hits.row(q)) hit = {groups.people[hit.person], rows[hit.row], hit.distance};
     });
@@ -119,33 +71,59 @@ class EigenfilterIndex final : public Index {
     return {encoder_, encoder_.bank().describe(queries.middle_rows(row, 1))};
   }
 
-  /// In the order of the rows, and of at least `people` people if there are as many.
+  /// In the order of the rows, and of at least `people` people if there are as many. In a large gallery each of
+  /// three passes is dearer than the one before, and hands fewer on.
   [[nodiscard]] std::vector<StoredView> likely_views(const EigenfilterQuery& query, std::span<const std::size_t> starts,
                                                      std::size_t people) const {
-    Places sifted;
-    if (sketches_.rows() != 0) {
-      std::vector<float> values = query.sketch_distances(sketches_, all_rows_);
-      sifted = shortlist(values, starts, kRowsAfterSketches + values.size() / 64, 2 * people);
-    }
-    const Places& rows = sifted.empty() ? all_rows_ : sifted;
-    Matrix<float> values = query.rough_distances(vectors_, rows);
-    Groups groups(rows, starts);
-    for (std::size_t& start : groups.starts) start *= values.cols();
-    const std::size_t count =
-        std::max(kFewestFullMatches + static_cast<std::size_t>(std::sqrt(values.size())), 2 * people) +
-        sketches_.rows() / 160;
+    const auto full_matches = [&](std::size_t rows) {
+      return std::max(kFewestFullMatches + static_cast<std::size_t>(std::sqrt(2 * rows)), 2 * people);
+    };
+    const std::size_t size = vectors_.rows();
+    if (sketches_.size() == 0) return by_summaries(query, all_rows_, starts, full_matches(size), people).views;
+    const std::vector<float> values = query.sketch_distances(sketches_);
+    const Places rows = shortlist(values, all_rows_, starts, kRowsAfterSketches + size / kRowsPerSummary, 2 * people);
+    const std::size_t count = full_matches(rows.size()) + size / kRowsPerFullMatch;
+    return by_some_lines(query, by_summaries(query, rows, starts, count + size / kRowsPerPartialMatch, people), starts,
+                         count, people);
+  }
+
+  struct RoughViews {
     std::vector<StoredView> views;
-    for (const std::uint32_t place : shortlist(values.values(), groups.starts, count, people)) {
-      views.push_back({rows[place / 2], place % 2 == 1});
+    std::vector<float> distances;
+  };
+
+  [[nodiscard]] RoughViews by_summaries(const EigenfilterQuery& query, const Places& rows,
+                                        std::span<const std::size_t> starts, std::size_t count,
+                                        std::size_t people) const {
+    const Matrix<float> values = query.rough_distances(vectors_, rows);
+    Places twice(values.size());
+    for (std::size_t place = 0; place < twice.size(); ++place) twice[place] = rows[place / 2];
+    RoughViews kept;
+    for (const std::uint32_t place : shortlist(values.values(), twice, starts, count, people)) {
+      kept.views.push_back({rows[place / 2], place % 2 == 1});
+      kept.distances.push_back(values.data()[place]);
     }
-    return views;
+    return kept;
+  }
+
+  /// The two estimates err in different ways, so their sum is better than either.
+  [[nodiscard]] std::vector<StoredView> by_some_lines(const EigenfilterQuery& query, const RoughViews& rough,
+                                                      std::span<const std::size_t> starts, std::size_t count,
+                                                      std::size_t people) const {
+    std::vector<float> values = query.distances(vectors_, rough.views, eigenfilter::Lines::every_third);
+    std::ranges::transform(values, rough.distances, values.begin(), std::plus());
+    std::vector<StoredView> kept;
+    for (const std::uint32_t place : shortlist(values, rows_of(rough.views), starts, count, people)) {
+      kept.push_back(rough.views[place]);
+    }
+    return kept;
   }
 
   const EigenfilterEncoder& encoder_;
   Samples owned_;
   ConstView<std::uint8_t> vectors_;
   Places all_rows_;
-  Matrix<std::uint8_t> sketches_;  ///< Side by side, for a quick pass; none unless the gallery is large.
+  eigenfilter::Sketches sketches_;  ///< None unless the gallery is large.
 };
 
 }  // namespace

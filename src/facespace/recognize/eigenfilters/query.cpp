@@ -33,6 +33,13 @@ float texture_distance(float score, const Parts& a, const Parts& b) {
   return distance > 1e-6 ? static_cast<float>(distance) : 0;
 }
 
+/// Asks memory early for what whole_picture_distance() reads.
+void prefetch_whole_picture(const Parts& parts) {
+  const std::span bytes(parts.tone.data(), parts.sketch.data());
+  for (std::size_t i = 0; i < bytes.size(); i += 64) __builtin_prefetch(&bytes[i], 0, 2);
+  __builtin_prefetch(&bytes.back(), 0, 2);
+}
+
 /// Both terms level off for unlike pictures, where they would mislead.
 float whole_picture_distance(const Parts& a, const Parts& b, float discriminant_weight) {
   const float tones = std::min(angle_between(a.tone, b.tone, eigenfilter::kToneLength), kOtherLight);
@@ -62,17 +69,21 @@ EigenfilterQuery::EigenfilterQuery(const EigenfilterEncoder& encoder, const eige
   eigenfilter::mirror_summary(summaries_.row(0), summaries_.row(1));
 }
 
-std::vector<float> EigenfilterQuery::distances(ConstView<std::uint8_t> vectors,
-                                               std::span<const StoredView> views) const {
-  constexpr std::size_t kViewsForAThread = 512;
+std::vector<float> EigenfilterQuery::distances(ConstView<std::uint8_t> vectors, std::span<const StoredView> views,
+                                               eigenfilter::Lines lines) const {
+  constexpr std::size_t kViewsForAThread = 128;
   std::vector<float> result(views.size());
   const Parts own = encoder_.parts_of(std::span(vector_));
-  parallel_ranges(views.size(), kViewsForAThread, [&](std::size_t begin, std::size_t end) {
+  // Equal shares, in whole batches of the kernel.
+  const std::size_t grain = views.size() / (views.size() / kViewsForAThread + 1) / 8 * 8 + 8;
+  parallel_ranges(views.size(), grain, [&](std::size_t begin, std::size_t end) {
     std::vector<eigenfilter::Stored> stored;
     for (const StoredView view : views.subspan(begin, end - begin)) {
-      stored.push_back({encoder_.parts_of(vectors.row(view.row)).blocks.data(), view.mirrored});
+      const Parts other = encoder_.parts_of(vectors.row(view.row));
+      stored.push_back({other.blocks.data(), view.mirrored});
+      prefetch_whole_picture(other);
     }
-    elastic_.score(stored, std::span(result).subspan(begin, end - begin));
+    elastic_.score(stored, std::span(result).subspan(begin, end - begin), lines);
     for (std::size_t i = begin; i < end; ++i) {
       const Parts other = encoder_.parts_of(vectors.row(views[i].row));
       result[i] = texture_distance(result[i], own, other) + (views[i].mirrored ? kMirrorCost : 0) +
@@ -91,33 +102,28 @@ Matrix<float> EigenfilterQuery::rough_distances(ConstView<std::uint8_t> vectors,
   constexpr float kScale = 0.5F / (eigenfilter::kSummaryLength * eigenfilter::kSummaryLength);
   constexpr std::size_t kRowsAtOnce = 256;  // Their other parts are then still in the cache.
   auto result = Matrix<float>::uninitialized(rows.size(), 2);
-  for (std::size_t first = 0; first < rows.size(); first += kRowsAtOnce) {
-    const std::size_t count = std::min(kRowsAtOnce, rows.size() - first);
+  parallel_ranges(rows.size(), kRowsAtOnce, [&](std::size_t first, std::size_t end) {
+    const std::size_t count = end - first;
+    for (const std::uint32_t row : rows.subspan(first, count))
+      prefetch_whole_picture(encoder_.parts_of(vectors.row(row)));
     eigenfilter::multiply_directions(summaries_, summaries, rows.subspan(first, count),
                                      result.view().middle_rows(first, count));
-    for (std::size_t i = first; i < first + count; ++i) {
+    for (std::size_t i = first; i < end; ++i) {
       const float whole =
           whole_picture_distance(own, encoder_.parts_of(vectors.row(rows[i])), encoder_.choices().discriminant_weight);
       result(i, 0) = whole - kScale * result(i, 0);
       result(i, 1) = whole - kScale * result(i, 1) + mirror_cost;
     }
-  }
+  });
   return result;
 }
 
-std::vector<float> EigenfilterQuery::sketch_distances(ConstView<std::uint8_t> sketches,
-                                                      std::span<const std::uint32_t> rows) const {
-  constexpr std::size_t kRowsForAThread = 8192;
-  auto own = Matrix<std::uint8_t>::uninitialized(2, sketches.cols());
-  encoder_.choices().sketch.project(summaries_.row(0), own.row(0));
-  encoder_.choices().sketch.project(summaries_.row(encoder_.choices().mirror ? 1 : 0), own.row(1));
-  std::vector<float> result(rows.size());
-  parallel_ranges(rows.size(), kRowsForAThread, [&](std::size_t begin, std::size_t end) {
-    auto products = Matrix<float>::uninitialized(end - begin, 2);
-    eigenfilter::multiply_directions(own, sketches, rows.subspan(begin, end - begin), products);
-    for (std::size_t i = 0; i < products.rows(); ++i) result[begin + i] = -std::max(products(i, 0), products(i, 1));
-  });
-  return result;
+std::vector<float> EigenfilterQuery::sketch_distances(const eigenfilter::Sketches& sketches) const {
+  const SummaryAxes& axes = encoder_.choices().sketch;
+  auto own = Matrix<std::uint8_t>::uninitialized(2, axes.size());
+  axes.project(summaries_.row(0), own.row(0));
+  axes.project(summaries_.row(encoder_.choices().mirror ? 1 : 0), own.row(1));
+  return sketches.distances(own);
 }
 
 }  // namespace facespace

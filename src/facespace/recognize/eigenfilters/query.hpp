@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "facespace/features/eigenfilter_match.hpp"
+#include "facespace/features/eigenfilter_sketches.hpp"
 #include "facespace/recognize/eigenfilters/encoder.hpp"
 
 namespace facespace {
@@ -18,17 +19,17 @@ class EigenfilterQuery {
  public:
   EigenfilterQuery(const EigenfilterEncoder& encoder, const eigenfilter::Description& description);
 
-  /// The distance to each of these views of `vectors`.
-  [[nodiscard]] std::vector<float> distances(ConstView<std::uint8_t> vectors, std::span<const StoredView> views) const;
+  /// The distance to each of these views of `vectors`, or from some `lines` an estimate of it.
+  [[nodiscard]] std::vector<float> distances(ConstView<std::uint8_t> vectors, std::span<const StoredView> views,
+                                             eigenfilter::Lines lines = eigenfilter::Lines::all) const;
 
   /// From the summaries alone, a cheap stand-in for the distance to each of `rows` and to its mirror image.
   /// The latter is infinite unless the encoder uses mirror images.
   [[nodiscard]] Matrix<float> rough_distances(ConstView<std::uint8_t> vectors,
                                               std::span<const std::uint32_t> rows) const;
 
-  /// Rougher still, and on no scale: one value for each of `rows` of `sketches`, lower for more alike.
-  [[nodiscard]] std::vector<float> sketch_distances(ConstView<std::uint8_t> sketches,
-                                                    std::span<const std::uint32_t> rows) const;
+  /// Rougher still, and on no scale: one value for each of the sketches, lower for more alike.
+  [[nodiscard]] std::vector<float> sketch_distances(const eigenfilter::Sketches& sketches) const;
 
  private:
   const EigenfilterEncoder& encoder_;
