@@ -3,6 +3,7 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/vector.h>
 
+#include "facespace/channel/labelling.hpp"
 #include "support.hpp"
 
 namespace facespace::python {
@@ -14,6 +15,9 @@ void bind_file_edits(nb::module_& module) {
     const auto options = parse_options<EditOptions>(texts);
     const Enrolment result = unlocked([&] { return add_to_file(file, input.collection, options); });
     return nb::make_tuple(result.added, result.notes);
+  });
+  module.def("withdraw_from_file", [](const path& file) {
+    return unlocked([&] { return edit_file(file, [](const Recognizer& old) { return withdraw(old); }); });
   });
   module.def("remove_from_file", [](const path& file, const std::vector<std::string>& names, const nb::dict& texts) {
     const auto options = parse_options<EditOptions>(texts);

@@ -47,12 +47,28 @@ nb::object annotated(const Input& input, const std::vector<DrawnAnswer>& drawn) 
   return to_numpy(unlocked([&] { return annotate(whole_picture(input.collection.entries.at(0), true), answers); }));
 }
 
+using PointNumbers = std::array<double, 2>;
+/// A box, and the eyes and the mouth if they are known.
+using DrawnFace = std::tuple<BoxNumbers, std::optional<std::array<PointNumbers, 2>>, std::optional<PointNumbers>>;
+
+nb::object outlined(const Input& input, const std::vector<DrawnFace>& drawn) {
+  const auto point = [](PointNumbers xy) { return Point{xy[0], xy[1]}; };
+  std::vector<Face> faces;
+  for (const auto& [box, eyes, mouth] : drawn) {
+    Face& face = faces.emplace_back(Face{box_of(box)});
+    if (eyes) face.eyes = {{point((*eyes)[0]), point((*eyes)[1])}};
+    if (mouth) face.mouth = point(*mouth);
+  }
+  return to_numpy(unlocked([&] { return outline_faces(whole_picture(input.collection.entries.at(0), true), faces); }));
+}
+
 }  // namespace
 
 void bind_photos(nb::module_& module) {
   module.def("align_options", [] { return describe_options<AlignOptions>(); });
   module.def("align", aligned_faces);
   module.def("annotate", annotated);
+  module.def("outline", outlined);
   nb::class_<FrameReader>(module, "FrameReader")
       .def(nb::init<int, std::string, bool>())
       .def("next", [](FrameReader& reader) {

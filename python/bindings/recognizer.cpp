@@ -10,6 +10,7 @@
 #include "facespace/interchange/interchange.hpp"
 #include "facespace/recognize/inspect.hpp"
 #include "facespace/recognize/model.hpp"
+#include "facespace/recognize/synthetic_gallery.hpp"
 #include "support.hpp"
 
 namespace facespace::python {
@@ -19,6 +20,12 @@ using Class = nb::class_<Recognizer>;
 using Path = std::filesystem::path;
 
 Samples crops_of(const Recognizer& model, const Input& input) { return model.crops_of(input.collection.entries); }
+
+Recognizer train_on_views(const Input& input, const nb::dict& texts, const nb::dict& view_texts) {
+  const auto options = parse_options<TrainOptions>(texts);
+  const auto views = parse_options<SyntheticOptions>(view_texts);
+  return unlocked([&] { return train_with_views(input.collection, options, views); });
+}
 
 nb::list identify(const Recognizer& model, const Input& input, const nb::dict& texts, bool all_faces) {
   const auto options = parse_options<QueryOptions>(texts);
@@ -168,6 +175,7 @@ void bind_pictures(Class& model) {
 }  // namespace
 
 void bind_recognizer(nb::module_& module) {
+  module.def("train_with_views", train_on_views);
   module.def("train_options", [] { return describe_options<TrainOptions>(); });
   module.def("query_options", [] { return describe_options<QueryOptions>(); });
   module.def("edit_options", [] { return describe_options<EditOptions>(); });

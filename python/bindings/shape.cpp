@@ -3,7 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "facespace/dataset/output_guard.hpp"
-#include "facespace/recognize/synthetic_gallery.hpp"
+#include "facespace/shape/morphable.hpp"
 #include "support.hpp"
 
 namespace facespace::python {
@@ -69,12 +69,6 @@ void write_files(const Surface& surface, const std::filesystem::path& folder, co
   write_surface_files(surface, folder);
 }
 
-Recognizer train_on_views(const Input& input, const nb::dict& texts, const nb::dict& view_texts) {
-  const auto options = parse_options<TrainOptions>(texts);
-  const auto views = parse_options<SyntheticOptions>(view_texts);
-  return unlocked([&] { return train_with_views(input.collection, options, views); });
-}
-
 }  // namespace
 
 void bind_shape(nb::module_& module) {
@@ -103,7 +97,6 @@ void bind_shape(nb::module_& module) {
       .def("mean_face", &MorphableModel::mean_face)
       .def("fit", fit_morphable);
   module.def("recover_surface", recover);
-  module.def("train_with_views", train_on_views);
   module.def("stereo_options", [] { return describe_options<StereoOptions>(); });
   module.def("morphable_options", [] { return describe_options<MorphableOptions>(); });
   module.def("surface_fit_options", [] { return describe_options<SurfaceFitOptions>(); });

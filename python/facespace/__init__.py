@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from ._photos import AlignedFace as AlignedFace
     from ._photos import align as align
     from ._photos import annotate as annotate
+    from ._photos import outline as outline
     from ._photos import read_frames as read_frames
     from ._progress import progress as progress
     from ._recognizer import Recognizer as Recognizer
@@ -103,7 +104,7 @@ else:
         "_labels": ["Label"],
         "_landmarks": ["Marked", "read_landmarks", "write_landmarks"],
         "_model_file": ["ModelFile"],
-        "_photos": ["AlignedFace", "align", "annotate", "read_frames"],
+        "_photos": ["AlignedFace", "align", "annotate", "outline", "read_frames"],
         "_progress": ["progress"],
         "_recognizer": ["Recognizer", "import_model", "load"],
         "_results": ["Answer", "Candidate", "Info", "Reconstruction", "Verification"],

@@ -56,5 +56,9 @@ class ModelFile:
         options = texts_of({"keep_basis": keep_basis})
         relay_notes(_core.rename_in_file(self.path, sample.text_of(old), text, options).notes())
 
+    def withdraw(self) -> None:
+        """As `Recognizer.withdraw`."""
+        relay_notes(_core.withdraw_from_file(self.path).notes())
+
     def _sample(self) -> Trained:
         return Trained(_core.sample_of_file(self.path))

@@ -59,6 +59,12 @@ def annotate(picture: Picture, answers: Iterable[Answer], *, bgr: bool = False) 
     return in_order(_core.annotate(gather_each([picture], bgr, ANY_PICTURE), drawn), bgr)
 
 
+def outline(picture: Picture, faces: Iterable[Face], *, bgr: bool = False) -> NDArray[np.uint8]:
+    """A colour copy of `picture` with the box and the eyes of each face from `detect`."""
+    drawn = [(face.box, face.eyes, face.mouth) for face in faces]
+    return in_order(_core.outline(gather_each([picture], bgr, ANY_PICTURE), drawn), bgr)
+
+
 def read_frames(stream: IO[bytes], *, colour: bool = False, bgr: bool = False) -> Iterator[NDArray[Any]]:
     """Each frame of a pipe or file as it comes: YUV4MPEG2, or PGM, PPM, JPEG or PNG pictures in a row.
 

@@ -6,7 +6,7 @@ import facespace
 pytestmark = pytest.mark.filterwarnings("ignore::facespace.FacespaceWarning")
 
 
-def test_labels_come_back_as_they_went_in_and_can_be_withdrawn(faces):
+def test_labels_come_back_as_they_went_in_and_can_be_withdrawn(faces, tmp_path):
     others = faces.by_person[:, 1:].reshape(-1, *faces.train.shape[1:])
     truth = np.repeat(np.arange(12), 5).tolist()
     result = facespace.label(faces.by_person[:, 0], others.copy(), labels=range(12), true_labels=truth)
@@ -15,7 +15,9 @@ def test_labels_come_back_as_they_went_in_and_can_be_withdrawn(faces):
     assert all(0.5 < guess.confidence <= 1 and guess.via for guess in result.guesses)
     model = result.recognizer()
     assert model.info().images == 72
-    assert model.withdraw().info().images == 12
+    model.save(tmp_path / "m.fsp")
+    facespace.ModelFile(tmp_path / "m.fsp").withdraw()
+    assert model.withdraw().info().images == facespace.load(tmp_path / "m.fsp").info().images == 12
     assert result.recognizer(extend=model).info().images == 72
 
 

@@ -13,6 +13,8 @@ def test_a_face_is_found_in_any_form_of_array_and_after_pickling(orl):
     x, y, width, height = face.box
     assert all(x < eye[0] < x + width and y < eye[1] < y + height for eye in face.eyes)
     assert facespace.detect([scene / 255, np.dstack([scene] * 3), scene * 0]) == [[face], [face], []]
+    drawn = facespace.outline(scene, [face])
+    assert np.ptp(drawn[y, x + width // 2]) > 0 and (drawn[:40] == 60).all()
     assert pickle.loads(pickle.dumps(facespace.Detector())).detect(scene) == [face]
 
 

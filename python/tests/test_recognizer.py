@@ -163,22 +163,19 @@ def test_a_bad_option_is_named(faces, options):
         Recognizer(**{"method": "eigenfaces"} | options).fit(faces.train, faces.labels)
 
 
-@pytest.mark.parametrize(
-    ("function", "typed", "rows"),
-    [
-        (Recognizer, _options.TrainOptions, _core.train_options()),
-        (Recognizer.identify, _options.QueryOptions, _core.query_options()),
-        (facespace.evaluate, _options.EvaluateOptions, _core.evaluate_options()),
-        (Recognizer.add, _options.EditOptions, _core.edit_options()),
-        (Recognizer.export, _options.ExportOptions, _core.export_options()),
-        (facespace.import_model, _options.ImportOptions, _core.import_options()),
-    ],
-)
-def test_types_and_signatures_agree_with_the_librarys_options(function, typed, rows):
-    defaults = _options.values_of(rows)
-    assert set(typed.__annotations__) ^ set(defaults) <= {"method"}
-    parameters = inspect.signature(function).parameters
-    assert {name: parameters[name].default for name in defaults} == defaults
+def functions_with_options():
+    for name in facespace.__all__:
+        value = getattr(facespace, name)
+        members = [getattr(value, member) for member in vars(value)] if inspect.isclass(value) else [value]
+        yield from (member for member in members if "Unpack" in str(getattr(member, "__annotations__", "")))
+
+
+@pytest.mark.parametrize("function", list(functions_with_options()), ids=lambda function: function.__qualname__)
+def test_types_agree_with_the_librarys_options(function):
+    typed = function.__globals__[re.fullmatch(r"Unpack\[(\w+)]", function.__annotations__["options"])[1]]
+    code = function.__code__
+    spelled_out = set(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
+    assert set(typed.__annotations__) - spelled_out == set(inspect.signature(function).parameters) - spelled_out
 
 
 @pytest.mark.parametrize("name", ["method", "metric", "classifier", "class_weights"])
