@@ -5,7 +5,6 @@
 #include "facespace/dataset/landmarks.hpp"
 #include "facespace/image/affine.hpp"
 
-
 // Internal: shapes and the boxes around them.
 namespace facespace::appearance {
 

@@ -17,7 +17,7 @@ struct Regression {
   /// Writes kFeatures values for each watched point.
   void describe(const EdgeMap& edges, std::span<const Point> shape, std::span<std::uint8_t> features) const;
   /// The inputs of `joint`: for each watched point its expert's guess and its offset from the mean, and last a
-  /// zero, which is one for a mirror image in training. `upright` is the shape in the mean's plane.
+  /// zero, in whose place training marks mirror images. `upright` is the shape in the mean's plane.
   void write_clues(std::span<const std::uint8_t> features, std::span<const Point> upright, std::span<const Point> mean,
                    std::span<float> clues) const;
   [[nodiscard]] static std::size_t clues_for(std::size_t watched) { return 4 * watched + 1; }

@@ -48,8 +48,8 @@ class Rehearsal {
       const double stretch = 0.05 * random_.normal();
       const double shear = 0.03 * random_.normal();
       view = view.moved({{1 + stretch, shear}, {shear, 1 - stretch}});
-      const Affine pose = model.pose_of(view.shape) *
-                          Affine::similarity(std::exp(0.07 * random_.normal()), 0.15 * random_.normal());
+      const Affine pose =
+          model.pose_of(view.shape) * Affine::similarity(std::exp(0.07 * random_.normal()), 0.15 * random_.normal());
       for (std::size_t i = 0; i < kGuessesPerView; ++i) {
         const Point shift = 0.07 * Point{random_.normal(), random_.normal()};
         guesses_.push_back((pose * Affine::similarity(std::exp(0.05 * random_.normal()), 0, shift))(model.mean()));

@@ -49,7 +49,8 @@ Matrix<double> expert_scatter(ConstView<std::uint8_t> features, ConstView<float>
 
 std::vector<double> centre_columns(MatrixView<float> rows) {
   std::vector<double> means = column_means(rows);
-  for (std::size_t i = 0; i < rows.rows(); ++i) std::ranges::transform(rows.row(i), means, rows.row(i).begin(), std::minus<float>());
+  for (std::size_t i = 0; i < rows.rows(); ++i)
+    std::ranges::transform(rows.row(i), means, rows.row(i).begin(), std::minus<float>());
   return means;
 }
 

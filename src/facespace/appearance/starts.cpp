@@ -15,7 +15,9 @@ double shorter_side(Size size) { return static_cast<double>(std::min(size.width,
 /// The anchors, in the mean's plane, of a face that holds the example's centre. Empty if there is none.
 Landmarks detected_anchors(const ShapeModel& model, const Example& example) {
   constexpr std::size_t kAcross = 64;  // Pixels across the object, which fills half the view.
-  const Affine in_picture = model.pose_of(example.shape); const double scale = kAcross / in_picture.scale(); const Affine to_view = Affine::similarity(scale, 0, Point{kAcross, kAcross} - scale * in_picture.origin);
+  const Affine in_picture = model.pose_of(example.shape);
+  const double scale = kAcross / in_picture.scale();
+  const Affine to_view = Affine::similarity(scale, 0, Point{kAcross, kAcross} - scale * in_picture.origin);
   Matrix<float> view = example.cutout.view(to_view.inverse(), {2 * kAcross, 2 * kAcross});
   const Affine pose = to_view * in_picture;
   for (const Face& face :

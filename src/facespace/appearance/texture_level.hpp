@@ -33,7 +33,7 @@ class TextureGrid {
 class TextureLevel {
  public:
   /// From a few examples for each mode.
-[[nodiscard]] static TextureLevel fit(TextureGrid grid, const Examples& all, std::size_t most_modes);
+  [[nodiscard]] static TextureLevel fit(TextureGrid grid, const Examples& all, std::size_t most_modes);
   TextureLevel(TextureGrid grid, Subspace<float> modes);
 
   [[nodiscard]] const TextureGrid& grid() const { return grid_; }
