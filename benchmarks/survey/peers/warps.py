@@ -39,7 +39,7 @@ class Canvas:
             self.x * cv2.LUT(self.owners, by_x) + self.y * cv2.LUT(self.owners, by_y) + cv2.LUT(self.owners, offset)
             for by_x, by_y, offset in np.ascontiguousarray(maps.T)
         )
-        return cv2.remap(face.picture, x, y, cv2.INTER_LINEAR).astype(np.float32)
+        return cv2.remap(face.picture, x, y, cv2.INTER_CUBIC).astype(np.float32)
 
 
 def group(folder: str) -> tuple[list[Marked], Array]:

@@ -43,25 +43,42 @@ std::vector<Triangle> triangulate(std::span<const Point> points) {
   return triangles;
 }
 
-std::vector<MeshPixel> rasterize(std::span<const Point> points, std::span<const Triangle> triangles, Size size) {
-  constexpr double kOnEdge = -1e-6;
-  constexpr std::uint32_t kUncovered = UINT32_MAX;
-  std::vector<MeshPixel> pixels(size.area(), {kUncovered});
+std::vector<MeshRun> runs_of(std::span<const Point> points, std::span<const Triangle> triangles, Size size) {
+  constexpr double kOnEdge = 1e-6;
+  std::vector<MeshRun> runs;
   for (const Triangle& triangle : triangles) {
     const Affine frame = triangle_frame(points, triangle);
     if (frame.scale() < 1e-4) continue;
     const Affine to_weights = frame.inverse();
+    const Point step = to_weights.step({1, 0});
     const Bounds bounds = bounds_of(std::array{points[triangle[0]], points[triangle[1]], points[triangle[2]]});
-    const auto [left, right] = pixel_range(bounds.low.x, bounds.high.x, size.width);
     const auto [top, bottom] = pixel_range(bounds.low.y, bounds.high.y, size.height);
     for (std::size_t y = top; y < bottom; ++y) {
-      for (std::size_t x = left; x < right; ++x) {
-        const auto [u, v] = to_weights({static_cast<double>(x), static_cast<double>(y)});
-        if (std::min({u, v, 1 - u - v}) < kOnEdge) continue;
-        const auto index = static_cast<std::uint32_t>(y * size.width + x);
-        pixels[index] = {
-            index, triangle, {static_cast<float>(1 - u - v), static_cast<float>(u), static_cast<float>(v)}};
+      const Point start = to_weights({0, static_cast<double>(y)});
+      double low = bounds.low.x, high = bounds.high.x;
+      // No corner's weight may fall below 0 along the row.
+      for (const auto& [weight, slope] : {std::pair(start.x, step.x), std::pair(start.y, step.y),
+                                          std::pair(1 - start.x - start.y, -step.x - step.y)}) {
+        if (slope > 0) low = std::max(low, -(weight + kOnEdge) / slope);
+        if (slope < 0) high = std::min(high, -(weight + kOnEdge) / slope);
       }
+      const auto [left, right] = pixel_range(low, high, size.width);
+      if (left < right)
+        runs.push_back({triangle, y * size.width + left, right - left, start + 1.0 * left * step, step});
+    }
+  }
+  return runs;
+}
+
+std::vector<MeshPixel> rasterize(std::span<const Point> points, std::span<const Triangle> triangles, Size size) {
+  constexpr std::uint32_t kUncovered = UINT32_MAX;
+  std::vector<MeshPixel> pixels(size.area(), {kUncovered});
+  for (const MeshRun& run : runs_of(points, triangles, size)) {
+    for (std::size_t i = 0; i < run.count; ++i) {
+      const auto [u, v] = run.weights + static_cast<double>(i) * run.step;
+      pixels[run.first + i] = {static_cast<std::uint32_t>(run.first + i),
+                               run.corners,
+                               {static_cast<float>(1 - u - v), static_cast<float>(u), static_cast<float>(v)}};
     }
   }
   std::erase_if(pixels, [](const MeshPixel& pixel) { return pixel.index == kUncovered; });

@@ -13,6 +13,19 @@ using Triangle = std::array<std::uint32_t, 3>;
 /// Delaunay's triangles. Of points that coincide, the first is used.
 [[nodiscard]] std::vector<Triangle> triangulate(std::span<const Point> points);
 
+/// The pixels of one row that lie in a triangle.
+struct MeshRun {
+  Triangle corners{};
+  std::size_t first = 0;  ///< In the picture, row by row.
+  std::size_t count = 0;
+  Point weights;  ///< Of the second and the third corner, at the first pixel.
+  Point step;     ///< What they gain from one pixel to the next.
+};
+
+/// Where triangles overlap or share an edge, the later run counts.
+[[nodiscard]] std::vector<MeshRun> runs_of(std::span<const Point> points, std::span<const Triangle> triangles,
+                                           Size size);
+
 /// A pixel as a weighted mean of its triangle's corners.
 struct MeshPixel {
   std::uint32_t index = 0;  ///< In the picture, row by row.

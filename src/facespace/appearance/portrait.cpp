@@ -37,9 +37,9 @@ Frame::Frame(Landmarks points, std::vector<Triangle> triangles, Size size)
     : points_(std::move(points)),
       triangles_(std::move(triangles)),
       size_(size),
-      pixels_(rasterize(points_, triangles_, size)),
+      runs_(runs_of(points_, triangles_, size)),
       covered_(cv::Mat::zeros(static_cast<int>(size.height), static_cast<int>(size.width), CV_8U)) {
-  for (const MeshPixel& pixel : pixels_) covered_.data[pixel.index] = 255;
+  for (const MeshRun& run : runs_) std::fill_n(covered_.data + run.first, run.count, 255);
 }
 
 Frame Frame::around(const ShapeModel& model, double scale) {
@@ -48,17 +48,19 @@ Frame Frame::around(const ShapeModel& model, double scale) {
 }
 
 cv::Mat Frame::pull(const cv::Mat& source, std::span<const Point> from, Interpolation how) const {
-  cv::Mat2f map(covered_.size(), cv::Vec2f::all(2));
-  for (const MeshPixel& pixel : pixels_) {
-    const Point at = pixel.in(from);
-    map.ptr<cv::Vec2f>()[pixel.index] = cv::Vec2d(at.x, at.y);
+  cv::Mat2f map(covered_.size());
+  std::fill_n(map.ptr<float>(), 2 * map.total(), 2.0F);
+  for (const MeshRun& run : runs_) {
+    const Affine triangle = Affine::onto(from[run.corners[0]], from[run.corners[1]], from[run.corners[2]]);
+    const Point start = triangle(run.weights), step = triangle.step(run.step);
+    const cv::Vec2f first = cv::Vec2d(start.x, start.y), gain = cv::Vec2d(step.x, step.y);
+    cv::Vec2f* places = map.ptr<cv::Vec2f>() + run.first;
+    for (int i = 0; i < static_cast<int>(run.count); ++i) places[i] = first + gain * static_cast<float>(i);
   }
   cv::Mat warped;
   cv::remap(source, warped, map, cv::noArray(), how == Interpolation::cubic ? cv::INTER_CUBIC : cv::INTER_LINEAR,
             cv::BORDER_REPLICATE);
-  cv::Mat result = cv::Mat::zeros(warped.size(), warped.type());
-  warped.copyTo(result, covered_);
-  return result;
+  return warped.setTo(0, covered_ == 0);
 }
 
 cv::Mat Frame::pull(const Image& picture, std::span<const Point> from, std::size_t channels, Interpolation how) const {

@@ -32,7 +32,7 @@ class Frame {
   Landmarks points_;
   std::vector<Triangle> triangles_;
   Size size_;
-  std::vector<MeshPixel> pixels_;
+  std::vector<MeshRun> runs_;
   cv::Mat covered_;
 };
 

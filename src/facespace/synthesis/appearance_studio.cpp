@@ -49,9 +49,9 @@ class AppearanceStudio final : public ModelStudio {
   /// Brightness and skin colour stay, and the change fades out toward the model's edge. Past the face or the
   /// mean only what the model can express grows, so that pores and noise do not.
   [[nodiscard]] Blend exaggerated(Blend face, double amount) const override {
-    Landmarks shape = canvas_.shape_in(face);
+    Landmarks& shape = face.shape;
     for (std::size_t i = 0; i < shape.size(); ++i) shape[i] = amount * shape[i] + (1 - amount) * shape_.mean()[i];
-    const cv::Mat own = canvas_.pixels_in(face);
+    const cv::Mat own = as_floats(face.pixels);
     const auto toned = [&](SamplesView texture) {
       return toned_like(with_channels(warped(pixels_of(texture, portrait_.shape()), face_), 3), own, face_.covered());
     };
@@ -60,15 +60,15 @@ class AppearanceStudio final : public ModelStudio {
         toned(portrait_.texture.reconstruct(portrait_.texture_parameters(image_of(own), face_.points())));
     const double between = std::clamp(amount, 0.0, 1.0);
     const cv::Mat change = (between - 1) * (own - usual) + (amount - between) * (modelled - usual);
-    return Canvas::joined(shape, own + faded(change, face_.covered(), 0.06 * face_size_));
+    return {shape, own + faded(change, face_.covered(), 0.06 * face_size_)};
   }
 
   [[nodiscard]] Blend blend_at(std::span<const double> coordinates) const override {
     const cv::Scalar backdrop = cv::Scalar::all(128);
     const Matrix<float> texture = sample_at(portrait_.texture, coordinates.subspan(shape_.modes().components()));
     const cv::Mat pixels = continued(warped(pixels_of(texture, portrait_.shape()), face_), face_.covered());
-    return Canvas::joined(as_points(sample_at(shape_.modes(), coordinates).values()),
-                          faded(pixels - backdrop, face_.covered(), 1) + backdrop);
+    return {as_points(sample_at(shape_.modes(), coordinates).values()),
+            faded(pixels - backdrop, face_.covered(), 1) + backdrop};
   }
 
   [[nodiscard]] std::vector<double> draw(const std::function<double()>& next) const override {

@@ -45,26 +45,13 @@ Landmarks Canvas::pinned(Landmarks shape) const {
 Blend Canvas::blend_of(const Image& picture, std::span<const Point> landmarks) const {
   const Affine pose = fit_similarity(mean_, landmarks);
   const Landmarks shape = pose.inverse()(landmarks);
-  return joined(shape, frame_.pull(picture, pose(pinned(shape)), 3));
+  return {shape, frame_.pull(picture, pose(pinned(shape)), 3)};
 }
 
 Synthetic Canvas::picture_of(const Blend& blend) const {
-  const Landmarks shape = shape_in(blend);
+  const auto& [shape, pixels] = blend;
   const Frame target(window_.to_pixels(pinned(shape)), frame_.triangles(), size());
-  return {finished(target.pull(pixels_in(blend), frame_.points())), window_.to_pixels(shape)};
-}
-
-Blend Canvas::joined(std::span<const Point> shape, const cv::Mat& pixels) {
-  Blend blend = as_values(shape);
-  blend.resize(blend.size() + 3 * pixels.total());
-  with_channels(pixels, 3).convertTo(cv::Mat(pixels.size(), CV_64FC3, &blend[2 * shape.size()]), CV_64F);
-  return blend;
-}
-
-Landmarks Canvas::shape_in(const Blend& blend) const { return as_points(std::span(blend).first(2 * mean_.size())); }
-
-cv::Mat Canvas::pixels_in(const Blend& blend) const {
-  return pixels_of(as_row(std::span(blend).subspan(2 * mean_.size())), {size(), 3});
+  return {finished(target.pull(with_channels(pixels, 3), frame_.points())), window_.to_pixels(shape)};
 }
 
 std::unique_ptr<Studio> landmark_studio(std::span<const Entry> entries, std::size_t face_size) {

@@ -5,8 +5,7 @@
 
 namespace facespace::synthesis {
 
-/// A mean shape with room around it for hair and neck. A blend on it is a shape in the mean's plane, followed
-/// by RGB pixels that were warped to the mean.
+/// A mean shape with room around it for hair and neck. A blend on it has a shape in the mean's plane, and RGB pixels.
 class Canvas {
  public:
   Canvas(Landmarks mean, std::size_t face_size);
@@ -14,9 +13,6 @@ class Canvas {
   [[nodiscard]] Blend blend_of(const Image& picture, std::span<const Point> landmarks) const;
   [[nodiscard]] Synthetic picture_of(const Blend& blend) const;
 
-  [[nodiscard]] static Blend joined(std::span<const Point> shape, const cv::Mat& pixels);
-  [[nodiscard]] Landmarks shape_in(const Blend& blend) const;
-  [[nodiscard]] cv::Mat pixels_in(const Blend& blend) const;
   /// The mean's points in the pixels.
   [[nodiscard]] Landmarks points() const { return window_.to_pixels(mean_); }
   [[nodiscard]] Size size() const { return window_.size; }

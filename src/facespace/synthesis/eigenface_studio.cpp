@@ -3,7 +3,6 @@
 #include "facespace/appearance/portrait.hpp"
 #include "facespace/image/convert.hpp"
 #include "facespace/image/mat.hpp"
-#include "facespace/linalg/vector_ops.hpp"
 #include "facespace/synthesis/pixels.hpp"
 #include "facespace/synthesis/studio.hpp"
 
@@ -15,22 +14,19 @@ class EigenfaceStudio final : public ModelStudio {
   explicit EigenfaceStudio(Recognizer model)
       : model_(std::move(model)), space_(*model_.subspace()), shape_(model_.feature_layout().shape.value()) {}
 
-  [[nodiscard]] Blend blend_of(const Entry& entry) const override { return values_of(model_.crops_of({&entry, 1})); }
+  [[nodiscard]] Blend blend_of(const Entry& entry) const override { return blend_with(model_.crops_of({&entry, 1})); }
 
   [[nodiscard]] Synthetic picture_of(const Blend& blend) const override {
-    return {finished(pixels_of(as_row(blend), shape_)),
-            {},
-            appearance::in_deviations(space_.project(as_row(blend)).values(), space_)};
+    const ConstView<float> values(blend.pixels.ptr<float>(), 1, shape_.values());
+    return {finished(blend.pixels), {}, appearance::in_deviations(space_.project(values).values(), space_)};
   }
 
   [[nodiscard]] Blend exaggerated(Blend face, double amount) const override {
-    scale(face, amount);
-    add_scaled(space_.mean(), 1 - amount, face);
-    return face;
+    return {{}, amount * face.pixels + (1 - amount) * pixels_of(as_row(space_.mean()), shape_)};
   }
 
   [[nodiscard]] Blend blend_at(std::span<const double> coordinates) const override {
-    return values_of(sample_at(space_, coordinates));
+    return blend_with(sample_at(space_, coordinates));
   }
 
   [[nodiscard]] std::vector<double> draw(const std::function<double()>& next) const override {
@@ -43,14 +39,11 @@ class EigenfaceStudio final : public ModelStudio {
     const cv::Mat pixels = pixels_of(model_.crops_of({&entry, 1}), shape_);
     const cv::Mat touched = as_mat(conform(appearance::image_of(hole), {shape_.size})) != 0;
     const cv::Mat filled = patched(pixels, completed(space_, pixels, touched == 0), touched);
-    return picture_of({filled.ptr<float>(), filled.ptr<float>() + shape_.values()});
+    return picture_of({{}, filled});
   }
 
  private:
-  static Blend values_of(SamplesView sample) {
-    const Matrix<double> values = sample.to<double>();
-    return {values.values().begin(), values.values().end()};
-  }
+  [[nodiscard]] Blend blend_with(SamplesView sample) const { return {{}, pixels_of(sample, shape_)}; }
 
   Recognizer model_;
   Subspace<float> space_;

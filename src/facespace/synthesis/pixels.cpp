@@ -11,16 +11,21 @@ namespace facespace::synthesis {
 
 cv::Mat pixels_of(SamplesView values, Shape shape) { return pixels_of(as_image(values, shape)); }
 
-cv::Mat pixels_of(const Image& picture) {
-  cv::Mat pixels;
-  as_mat(picture).convertTo(pixels, CV_32F);
-  return pixels;
+cv::Mat pixels_of(const Image& picture) { return as_floats(as_mat(picture)); }
+
+cv::Mat as_floats(const cv::Mat& pixels) {
+  cv::Mat copy;
+  pixels.convertTo(copy, CV_32F);
+  return copy;
 }
 
 Image finished(const cv::Mat& pixels) {
-  const cv::Mat grey = with_channels(pixels, 1);
-  const bool colourless = cv::norm(with_channels(grey, pixels.channels()), pixels, cv::NORM_INF) < 0.1;
-  return appearance::image_of(colourless ? grey : pixels);
+  Image picture = appearance::image_of(pixels);
+  const cv::Mat levels = as_mat(picture);
+  const cv::Mat grey = with_channels(levels, 1);
+  // Rounding alone can set a grey pixel's channels one level apart.
+  const bool colourless = cv::norm(with_channels(grey, levels.channels()), levels, cv::NORM_INF) <= 1;
+  return colourless ? appearance::image_of(grey) : picture;
 }
 
 cv::Mat continued(const cv::Mat& pixels, const cv::Mat& known) {

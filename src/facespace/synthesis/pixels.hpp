@@ -13,6 +13,7 @@ using appearance::with_channels;
 /// A copy of `values` as a picture.
 [[nodiscard]] cv::Mat pixels_of(SamplesView values, Shape shape);
 [[nodiscard]] cv::Mat pixels_of(const Image& picture);
+[[nodiscard]] cv::Mat as_floats(const cv::Mat& pixels);
 /// In 8 bits, and grey if it has no colour.
 [[nodiscard]] Image finished(const cv::Mat& pixels);
 

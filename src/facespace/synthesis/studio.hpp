@@ -7,7 +7,10 @@
 namespace facespace::synthesis {
 
 /// A face as values in which a weighted mean of faces is a face.
-using Blend = std::vector<double>;
+struct Blend {
+  Landmarks shape;  ///< Empty for eigenfaces.
+  cv::Mat pixels;   ///< Warped to the mean shape. In 8 bits as they come from a picture, and else float.
+};
 
 /// Turns pictures into blends and back.
 class Studio {

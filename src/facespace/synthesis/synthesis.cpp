@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <map>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "facespace/appearance/entries.hpp"
 #include "facespace/appearance/ranges.hpp"
@@ -13,9 +13,6 @@
 #include "facespace/base/progress.hpp"
 #include "facespace/base/random.hpp"
 #include "facespace/detect/search.hpp"
-
-#include "facespace/linalg/vector_ops.hpp"
-
 #include "facespace/store/model_file.hpp"
 #include "facespace/synthesis/pixels.hpp"
 #include "facespace/synthesis/studio.hpp"
@@ -31,30 +28,47 @@ constexpr std::size_t kMostPictures = 1000;
 
 /// Holds a few blends at a time, and adds them in order.
 Blend mean_blend(const Studio& studio, std::span<const Entry> entries) {
-  constexpr std::size_t kBatch = 8;
   if (entries.empty()) throw DataError("there are no pictures to average; give at least one");
   Stage stage("Averaging", entries.size());
-  Blend mean;
-  for (std::size_t first = 0; first < entries.size(); first += kBatch) {
-    std::vector<Blend> blends(std::min(kBatch, entries.size() - first));
+  const double share = 1 / static_cast<double>(entries.size());
+  std::vector<Blend> blends(4 * thread_count());
+  Landmarks shape;
+  cv::Mat sum;
+  for (std::size_t first = 0; first < entries.size(); first += blends.size()) {
+    blends.resize(std::min(blends.size(), entries.size() - first));
     parallel_for(blends.size(), [&](std::size_t i) { blends[i] = studio.blend_of(entries[first + i]); });
-    mean.resize(blends[0].size());
-    for (const Blend& blend : blends) add_scaled(blend, 1 / static_cast<double>(entries.size()), mean);
+    if (first == 0) sum = cv::Mat::zeros(blends[0].pixels.size(), CV_64FC(blends[0].pixels.channels()));
+    shape.resize(blends[0].shape.size());
+    for (const Blend& blend : blends) {
+      cv::accumulate(blend.pixels, sum);
+      for (std::size_t i = 0; i < shape.size(); ++i) shape[i] = shape[i] + share * blend.shape[i];
+    }
     stage.advance(blends.size());
   }
-  return mean;
+  sum.convertTo(sum, CV_32F, share);
+  return {shape, sum};
 }
 
-Blend moved_blend(Blend blend, const Blend& from, const Blend& to, double amount) {
-  add_scaled(from, -amount, blend);
-  add_scaled(to, amount, blend);
-  return blend;
+Blend moved_blend(const Blend& blend, const Blend& from, const Blend& to, double amount) {
+  Blend moved{blend.shape};
+  for (std::size_t i = 0; i < moved.shape.size(); ++i) {
+    moved.shape[i] = moved.shape[i] + amount * (to.shape[i] - from.shape[i]);
+  }
+  cv::addWeighted(to.pixels, amount, from.pixels, -amount, 0, moved.pixels, CV_32F);
+  cv::accumulate(blend.pixels, moved.pixels);
+  return moved;
 }
 
 std::vector<Synthetic> make_each(std::size_t count, const std::function<Synthetic(std::size_t)>& make) {
   std::vector<Synthetic> faces(count);
   appearance::for_each_entry("Drawing", count, [&](std::size_t i) { faces[i] = make(i); });
   return faces;
+}
+
+Synthetic drawn_face(const synthesis::ModelStudio& studio, std::vector<double> coordinates) {
+  Synthetic face = studio.picture_of(studio.blend_at(coordinates));
+  face.coordinates = std::move(coordinates);
+  return face;
 }
 
 void append_numbered(std::vector<std::string>& names, std::string_view name, std::size_t count) {
@@ -118,8 +132,8 @@ std::vector<std::pair<std::string, Synthetic>> Synthesizer::average_by_label(std
 std::vector<Synthetic> Synthesizer::morph(const Entry& from, const Entry& to, const MorphOptions& options) const {
   check_between<std::size_t>("steps", options.steps, 2, kMostPictures);
   const auto studio = studio_for(std::array{from, to});
-  const Blend first = studio->blend_of(from);
-  const Blend last = studio->blend_of(to);
+  Blend first, last;
+  parallel_for(2, [&](std::size_t end) { (end == 0 ? first : last) = studio->blend_of(end == 0 ? from : to); });
   return make_each(options.steps, [&](std::size_t step) {
     return studio->picture_of(
         moved_blend(first, first, last, static_cast<double>(step) / static_cast<double>(options.steps - 1)));
@@ -149,7 +163,7 @@ std::vector<Synthetic> Synthesizer::sample(const SampleOptions& options) const {
   Random random(options.seed);
   std::vector<std::vector<double>> draws(options.count);
   for (std::vector<double>& draw : draws) draw = studio->draw([&] { return options.spread * random.normal(); });
-  return make_each(options.count, [&](std::size_t i) { return face_at(draws[i]); });
+  return make_each(options.count, [&](std::size_t i) { return drawn_face(*studio, draws[i]); });
 }
 
 Synthetic Synthesizer::face_at(std::span<const double> coordinates) const {
@@ -161,9 +175,7 @@ Synthetic Synthesizer::face_at(std::span<const double> coordinates) const {
   }
   for (const double coordinate : coordinates) check_between("a coordinate", coordinate, -100.0, 100.0);
   std::ranges::copy(coordinates, all.begin());
-  Synthetic face = studio->picture_of(studio->blend_at(all));
-  face.coordinates = std::move(all);
-  return face;
+  return drawn_face(*studio, std::move(all));
 }
 
 Synthetic Synthesizer::fill(const Entry& face, const Entry& mask) const {
