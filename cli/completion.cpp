@@ -1,5 +1,7 @@
 #include "completion.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <map>
@@ -98,7 +100,7 @@ std::string completions(const Commands& commands, std::vector<std::string> words
                                            : command_offers(commands, words.empty() ? "" : words.front() + " ");
   std::string lines;
   for (const auto& [word, description] : offers) {
-    if (word.starts_with(current)) lines += word + (description.empty() ? "" : "\t" + description) + "\n";
+    if (word.starts_with(current)) lines += fmt::format("{}{}{}\n", word, description.empty() ? "" : "\t", description);
   }
   return lines;
 }

@@ -64,8 +64,8 @@ PendingFile::PendingFile(const fs::path& target, Access access) : target_(target
   }
   const mode_t mode = access == Access::owner_only ? 0600 : 0666;
   file_ = Descriptor(open(folder_of(target_).c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode));
-  if (descriptor() >= 0) return;
-  // NFS and FAT have no files without a name.
+  if (descriptor() >= 0 && fs::exists(path(), absent)) return;
+  // NFS and FAT have no files without a name, and in a root without /proc one could never be given a name.
   const auto create = [&](const fs::path& name) {
     file_ = Descriptor(open(name.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode));
     return descriptor() >= 0;
