@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(facespace VERSION 0.1.0 LANGUAGES CXX)
 
 option(FACESPACE_TESTS "Build the tests " OFF)
+option(FACESPACE_FUZZ "Build the fuzzers; needs Clang and the tests" OFF)
 option(FACESPACE_PYTHON "Build the Python package" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -59,4 +60,7 @@ include(cmake/install.cmake)
 
 if(FACESPACE_PYTHON)
   add_subdirectory(python)
+endif()
+if(FACESPACE_FUZZ)
+  add_subdirectory(fuzz)
 endif()

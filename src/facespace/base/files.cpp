@@ -6,12 +6,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 #include <system_error>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/limits.hpp"
 #include "facespace/base/temporary_names.hpp"
 
 namespace facespace {
@@ -22,6 +24,13 @@ fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.
 
 bool give_name(const fs::path& unnamed, const fs::path& name) {
   return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
+void check_file_bytes(const fs::path& path, std::size_t bytes) {
+  if (bytes <= limits::kFileBytes) return;
+  throw DataError(path.string(), fmt::format("is past the limit of {} GiB for a picture or a text; split it, or save "
+                                             "its values as a .npy array",
+                                             limits::kFileBytes >> 30));
 }
 
 }  // namespace
@@ -39,11 +48,13 @@ std::string read_file(const fs::path& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), &std::fclose);
   struct stat status {};
   if (!file || fstat(fileno(file.get()), &status) != 0) throw_file_error(path, "read");
+  check_file_bytes(path, status.st_size);
   // One byte more than the size finds the end in a single read; pipes, which have no size, grow the buffer.
   std::string bytes(static_cast<std::size_t>(status.st_size) + 1, '\0');
   std::size_t filled = 0;
   while ((filled += std::fread(&bytes[filled], 1, bytes.size() - filled, file.get())) == bytes.size()) {
-    bytes.resize(2 * bytes.size());
+    check_file_bytes(path, filled);
+    bytes.resize(std::min(2 * filled, limits::kFileBytes + 1));
   }
   if (std::ferror(file.get()) != 0) throw_file_error(path, "read");
   bytes.resize(filled);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,7 +30,9 @@ double machine_memory() {
     const double physical = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
     double container = 0;
     std::ifstream("/sys/fs/cgroup/memory.max") >> container;
-    return container > 0 ? std::min(physical, container) : physical;
+    rlimit process{RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &process);
+    return std::min({physical, container > 0 ? container : physical, static_cast<double>(process.rlim_cur)});
   }();
   return total;
 }

@@ -29,16 +29,31 @@ void check_picture_axes(std::span<const std::size_t> axes, const std::string& so
   }
 }
 
+void check_array_size(std::size_t rows, std::size_t values, const std::string& name) {
+  if (rows > limits::kSamples || values > limits::kDimensions) {
+    throw DataError(name, fmt::format("has {} samples of {} values; the limit is {} samples of {} values", rows, values,
+                                      limits::kSamples, limits::kDimensions));
+  }
+  check_room_for_entries(rows, name);
+}
+
+/// Before any value is read. One axis is one sample.
+void check_array_axes(const NpyHeader& header, const std::string& name) {
+  check_picture_axes(header.shape, name);
+  const std::size_t rows = header.shape.size() < 2 ? 1 : header.shape[0];
+  if (rows != 0) check_array_size(rows, header.count / rows, name);
+}
+
 }  // namespace
+
+void check_room_for_entries(std::size_t count, const std::string& name) {
+  require_memory(static_cast<double>(count * (sizeof(Entry) + name.size())),
+                 fmt::format("listing the {} samples of {}", count, name), "give fewer, or allow more memory");
+}
 
 Collection split_rows(const Samples& samples, std::optional<Shape> shape, const std::string& name,
                       std::vector<Entry> entries) {
-  if (samples.rows() > limits::kSamples || samples.cols() > limits::kDimensions) {
-    throw DataError(name, fmt::format("has {} samples of {} values; give at most {} samples of {} values",
-                                      samples.rows(), samples.cols(), limits::kSamples, limits::kDimensions));
-  }
-  require_memory(static_cast<double>(samples.rows() * (sizeof(Entry) + name.size())),
-                 fmt::format("listing the {} samples of {}", samples.rows(), name), "give fewer, or allow more memory");
+  check_array_size(samples.rows(), samples.cols(), name);
   entries.reserve(samples.rows());
   for (std::size_t i = 0; i < samples.rows(); ++i) {
     const fmt::format_int index(i);
@@ -56,6 +71,7 @@ Collection split_rows(const Samples& samples, std::optional<Shape> shape, const 
 }
 
 Collection read_array(const std::filesystem::path& path) {
+  check_array_axes(read_npy_header(path), path);
   const NpyArray array = read_npy(path);
   const std::vector<std::size_t>& axes = array.shape;
   if (axes.size() < 2) {
@@ -64,7 +80,6 @@ Collection read_array(const std::filesystem::path& path) {
     return split_rows(Samples(row, array.values.owner()), std::nullopt, path);
   }
   if (axes.size() == 2) return split_rows(narrowed(array.values), std::nullopt, path);
-  check_picture_axes(axes, path);
   const Pictures pictures = to_pictures(array.values, {axes[2], axes[1]},
                                         {.channels = axes.size() == 4 ? axes[3] : 1, .range = range_of(array.dtype)});
   return split_rows(pictures.samples, pictures.shape, path);

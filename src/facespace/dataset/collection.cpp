@@ -43,6 +43,7 @@ Part read_people(const fs::path& path) {
 Collection read_table(const fs::path& path, FileKind kind) {
   if (kind == FileKind::text) {
     const Table table(path);
+    check_room_for_entries(table.lines(), path);
     std::optional<Collection> found = read_list(table);
     if (!found) found = read_vectors(table);
     if (found && !found->entries.empty()) {

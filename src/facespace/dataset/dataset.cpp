@@ -1,7 +1,6 @@
 #include "facespace/dataset/dataset.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -84,16 +83,10 @@ void check_values(const Entry& entry, SamplesView values) {
 }
 
 void check_room(std::size_t rows, const Layout& layout, std::size_t bytes_each) {
-  const auto gigabytes = [](std::size_t a, std::size_t b) {
-    return static_cast<double>(a) * static_cast<double>(b) / 1e9;
-  };
-  static const double memory = gigabytes(sysconf(_SC_PHYS_PAGES), sysconf(_SC_PAGESIZE));
-  const double needed = gigabytes(rows, layout.values * bytes_each);
-  if (needed <= memory || MemoryBudget::current()) return;
-  throw DataError(
-      fmt::format("{} samples of {} values need {:.1f} GB but this machine has {:.1f} GB; choose a smaller "
-                  "size, or give fewer",
-                  rows, layout.values, needed, memory));
+  if (MemoryBudget::current()) return;
+  require_memory(static_cast<double>(rows) * static_cast<double>(layout.values * bytes_each),
+                 fmt::format("holding {} samples of {} values", rows, layout.values),
+                 "choose a smaller --size, give fewer, or stream them with --memory");
 }
 
 /// One pass over the entries, straight into a matrix of T.

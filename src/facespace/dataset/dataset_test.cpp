@@ -115,7 +115,11 @@ TEST(Load, UnusableSamplesFailOneByOne) {  // Case 11.
 
 TEST(Load, WhatCannotFitInMemoryIsRefusedAtOnce) {
   const std::vector entries(300'000, picture({2, 2}));
-  EXPECT_TRUE(refuses<DataError>([&] { (void)load_dataset(entries, {.size = Size{4000, 4000}}); }, {"4800.0 GB"}));
+  EXPECT_TRUE(refuses<DataError>(
+      [&] {
+        (void)load_dataset(entries, {.size = Size{4000, 4000}});
+      },
+      {"needs about 4.3"}));
 }
 
 using RealInput = RealData;

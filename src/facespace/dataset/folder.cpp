@@ -7,6 +7,7 @@
 #include <set>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/limits.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/dataset/natural_order.hpp"
 #include "facespace/dataset/readers.hpp"
@@ -23,18 +24,29 @@ bool is_hidden(const std::string& name) { return name.starts_with('.') || name =
 class Walk {
  public:
   explicit Walk(const fs::path& root) {
-    visit(root, std::nullopt);
+    visit({root, std::nullopt, 0});
     for (fs::path above = fs::canonical(root); above.has_relative_path();) {
       above = above.parent_path();
       seen_.insert(above);
     }
-    for (; !links_.empty(); links_.pop_front()) visit(links_.front().first, links_.front().second);
+    for (; !links_.empty(); links_.pop_front()) visit(links_.front());
   }
 
   Collection found;
 
  private:
-  void visit(const fs::path& folder, const std::optional<std::string>& label) {
+  struct Place {
+    fs::path folder;
+    std::optional<std::string> label;
+    std::size_t depth;
+  };
+
+  void visit(const Place& place) {
+    const auto& [folder, label, depth] = place;
+    if (depth > limits::kFolderDepth) {
+      throw DataError(folder,
+                      fmt::format("lies past the limit of {} nested folders; move it up", limits::kFolderDepth));
+    }
     if (!seen_.insert(fs::canonical(folder)).second) return;
     std::vector<fs::directory_entry> folders;
     for (const fs::directory_entry& item : fs::directory_iterator(folder)) {
@@ -51,11 +63,11 @@ class Walk {
     }
     std::sort(folders.begin(), folders.end());
     for (const fs::directory_entry& item : folders) {
-      const std::string name = label.value_or(item.path().filename());
+      const Place inner{item.path(), label.value_or(item.path().filename()), depth + 1};
       if (item.is_symlink()) {
-        links_.emplace_back(item.path(), name);
+        links_.push_back(inner);
       } else {
-        visit(item.path(), name);
+        visit(inner);
       }
     }
   }
@@ -68,7 +80,7 @@ class Walk {
 
   Stage stage_{"Finding pictures"};
   std::set<fs::path> seen_;
-  std::deque<std::pair<fs::path, std::string>> links_;
+  std::deque<Place> links_;
 };
 
 }  // namespace

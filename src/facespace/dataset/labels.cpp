@@ -52,7 +52,7 @@ std::vector<std::string> read_labels(const Table& table, std::size_t count) {
 }
 
 LabelKind kind_of_dtype(std::string_view dtype) {
-  if (dtype.starts_with('U')) return LabelKind::text;
+  if (dtype.starts_with('U') || dtype.starts_with('S')) return LabelKind::text;
   return dtype.starts_with('f') ? LabelKind::real : LabelKind::integer;
 }
 
@@ -62,20 +62,23 @@ void apply_label_file(const std::filesystem::path& path, Collection& collection)
   std::vector<std::string> labels;
   collection.label_kind = LabelKind::text;
   const FileKind kind = kind_of_file(path);
+  const auto check_count = [&](std::size_t count) {
+    if (count == collection.entries.size()) return;
+    throw DataError(path, fmt::format("has {} labels for {} samples; give one for each, in order, with no title "
+                                      "unless a line 'label' follows it",
+                                      count, collection.entries.size()));
+  };
   if (kind == FileKind::array) {
-    const std::string bytes = read_file(path);
-    labels = parse_npy_texts(bytes, path);
-    collection.label_kind = kind_of_dtype(parse_npy_header(bytes, bytes.size(), path).dtype);
+    const NpyHeader header = read_npy_header(path);
+    check_count(header.count);
+    labels = parse_npy_texts(read_file(path), path);
+    collection.label_kind = kind_of_dtype(header.dtype);
   } else if (kind == FileKind::text) {
     labels = read_labels(Table(path), collection.entries.size());
   } else {
     throw DataError(path, "holds no labels; give a text file with one a line, or a .npy array");
   }
-  if (labels.size() != collection.entries.size()) {
-    throw DataError(path, fmt::format("has {} labels for {} samples; give one for each, in order, with no title "
-                                      "unless a line 'label' follows it",
-                                      labels.size(), collection.entries.size()));
-  }
+  check_count(labels.size());
   for (std::size_t i = 0; i < labels.size(); ++i) collection.entries[i].label = std::move(labels[i]);
   if (collection.label_kind == LabelKind::text) unify_spaces(collection);
 }

@@ -25,6 +25,9 @@ struct Folder {
 /// Nothing if the table has no numbers.
 [[nodiscard]] std::optional<Collection> read_vectors(const Table& table);
 
+/// Refuses so many entries from the file `name` that memory would not hold them.
+void check_room_for_entries(std::size_t count, const std::string& name);
+
 [[nodiscard]] Collection read_array(const std::filesystem::path& path);
 /// An entry for each row, called `name`[row]. `entries` may hold their labels already.
 [[nodiscard]] Collection split_rows(const Samples& samples, std::optional<Shape> shape, const std::string& name,

@@ -5,11 +5,12 @@
 #include <iconv.h>
 
 #include <algorithm>
-
 #include <new>
+#include <utility>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
+#include "facespace/base/limits.hpp"
 #include "facespace/base/progress.hpp"
 
 namespace facespace::input {
@@ -118,7 +119,26 @@ Table::Table(const std::filesystem::path& path) : path_(path) {
     separators_ = text_[quotes + 4];
     text_.replace(0, line_length(text_), "\n");
   }
+  count_and_check_lines();
   text_ += '\n';
+}
+
+void Table::count_and_check_lines() {
+  const auto refuse = [&](std::size_t limit, std::string_view unit) {
+    throw DataError(place(lines_),
+                    fmt::format("is past the limit of {} {}; give less, or save vectors as a .npy array", limit, unit));
+  };
+  for (std::string_view rest = text_; !rest.empty();) {
+    const std::string_view line = rest.substr(0, line_length(rest));
+    rest.remove_prefix(line.size());
+    if (++lines_ > limits::kSamples) refuse(limits::kSamples, "lines");
+    if (line.size() > limits::kLineBytes) refuse(limits::kLineBytes, "bytes in a line");
+    const auto overflows = [&](char separator) {
+      return std::cmp_greater_equal(std::ranges::count(line, separator), limits::kColumns);
+    };
+    if (line.size() >= limits::kColumns && std::ranges::any_of(separators_, overflows))
+      refuse(limits::kColumns, "columns");
+  }
 }
 
 std::string Table::place(std::size_t line) const { return fmt::format("{}, line {}", path_.string(), line); }
@@ -136,10 +156,12 @@ std::optional<char> Table::best_separator(const std::function<double(std::span<c
 
 std::vector<Row> Table::first_rows(char separator) const {
   std::vector<Row> rows;
+  std::size_t cells = 0;
   try {
     for_each_row(separator, [&](const Row& row) {
       rows.push_back(row);
-      return rows.size() < kFirstRows;
+      cells += row.cells.size();
+      return rows.size() < kFirstRows && cells < 2 * limits::kColumns;
     });
   } catch (const DataError&) {
     return rows;  // A wrong separator breaks sound quotes.

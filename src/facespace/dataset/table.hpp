@@ -24,10 +24,11 @@ struct Row {
 /// A UTF-8 or UTF-16 file whose separator is not yet known.
 class Table {
  public:
-  /// Throws FileError, and DataError for another encoding.
+  /// Throws FileError, and DataError for another encoding or a text past the limits.
   explicit Table(const std::filesystem::path& path);
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::size_t lines() const { return lines_; }
   /// "faces.csv, line 3".
   [[nodiscard]] std::string place(std::size_t line) const;
 
@@ -42,8 +43,11 @@ class Table {
   void for_each_row(char separator, const std::function<bool(const Row&)>& use) const;
 
  private:
+  void count_and_check_lines();
+
   std::filesystem::path path_;
   std::string text_;
+  std::size_t lines_ = 0;
   std::string separators_ = ";\t,| ";
 };
 

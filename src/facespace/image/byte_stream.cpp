@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/limits.hpp"
@@ -17,6 +18,7 @@ namespace facespace::codecs {
 bool ByteStream::read_more() {
   constexpr int kWaitMilliseconds = 50;
   std::array<char, 1 << 16> piece;
+  buffer_.erase(0, std::exchange(start_, 0));
   while (true) {
     check_cancelled();
     pollfd waiting{.fd = descriptor_, .events = POLLIN};
@@ -36,7 +38,7 @@ bool ByteStream::has(std::size_t count) {
   if (count > limits::kFrameBytes) {
     throw DataError(fmt::format("is longer than the limit of {} bytes; send smaller frames", limits::kFrameBytes));
   }
-  while (buffer_.size() < count) {
+  while (buffer_.size() - start_ < count) {
     if (!read_more()) return false;
   }
   return true;
@@ -44,11 +46,13 @@ bool ByteStream::has(std::size_t count) {
 
 std::string_view ByteStream::first(std::size_t count) {
   if (!has(count)) throw DataError("is cut off: the stream ended in the middle of it");
-  return std::string_view(buffer_).substr(0, count);
+  return std::string_view(buffer_).substr(start_, count);
 }
 
 std::size_t ByteStream::find(char byte, std::size_t from) {
-  while (at(from) != static_cast<unsigned char>(byte)) from = std::min(buffer_.find(byte, from), buffer_.size());
+  while (at(from) != static_cast<unsigned char>(byte)) {
+    from = std::min(buffer_.find(byte, start_ + from), buffer_.size()) - start_;
+  }
   return from;
 }
 

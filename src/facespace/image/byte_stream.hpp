@@ -18,13 +18,14 @@ class ByteStream {
   [[nodiscard]] unsigned char at(std::size_t position) { return first(position + 1).back(); }
   [[nodiscard]] std::size_t find(char byte, std::size_t from);
 
-  void drop(std::size_t count) { buffer_.erase(0, count); }
+  void drop(std::size_t count) { start_ += count; }
 
  private:
   bool read_more();
 
   int descriptor_;
   std::string buffer_;
+  std::size_t start_ = 0;  ///< What lies before it has been dropped.
 };
 
 }  // namespace facespace::codecs

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <libexif/exif-data.h>
 
+#include <algorithm>
 #include <memory>
 #include <new>
 
@@ -35,6 +36,13 @@ int exif_orientation(std::string_view block) {
   const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
   if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
   return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
+}
+
+void check_size(Size size, const std::string& source) {
+  if (std::max(size.width, size.height) > limits::kImageSide || size.area() > limits::kImagePixels ||
+      size.area() == 0) {
+    refuse_size(source, to_text(size));
+  }
 }
 
 void refuse_size(const std::string& source, std::string_view size) {

@@ -50,6 +50,8 @@ struct Magick {
 /// The orientation in an EXIF block; 1 if it has none.
 [[nodiscard]] int exif_orientation(std::string_view block);
 
+/// Refuses a size past the limits.
+void check_size(Size size, const std::string& source);
 [[noreturn]] void refuse_size(const std::string& source, std::string_view size);
 [[noreturn]] void refuse_damage(const std::string& source, std::string_view format, std::string_view reason);
 

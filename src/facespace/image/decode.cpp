@@ -7,7 +7,6 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
-#include "facespace/base/limits.hpp"
 #include "facespace/image/codecs.hpp"
 #include "facespace/image/convert.hpp"
 
@@ -29,11 +28,7 @@ Header checked_header(std::string_view bytes, ImageFormat format, const std::str
   if (format == ImageFormat::png) header = png_header(bytes);
   if (format == ImageFormat::pnm) header = pnm_header(bytes);
   if (!header) header = magick().header(bytes, format, source);
-  const Size size = header->size;
-  if (std::max(size.width, size.height) > limits::kImageSide || size.area() > limits::kImagePixels ||
-      size.area() == 0) {
-    refuse_size(source, to_text(size));
-  }
+  check_size(header->size, source);
   return *header;
 }
 

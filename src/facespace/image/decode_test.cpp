@@ -147,6 +147,14 @@ TEST(Decode, ExifTurnsThePictureUpright) {  // Case 8.
   EXPECT_EQ(difference(decode_image(mirrored, "a"), grey_row({2, 1})).largest, 0);
 }
 
+// libjpeg's own list of markers would take many minutes to build.
+TEST(Decode, ExifIsFoundAfterAMillionOtherMarkers) {
+  std::string markers;
+  for (int i = 0; i < 1'000'000; ++i) markers += "\xff\xe1\0\2"s;
+  markers += "\xff\xe1\0\42Exif\0\0"s + exif_block(6);
+  EXPECT_EQ(peek_size(encoded(smooth_picture(), ".jpg").insert(2, markers), "a"), (Size{48, 64}));
+}
+
 TEST(Decode, AWebpIsTurnedUprightButNotAnimated) {
   const auto with_chunk = [](const std::string& name, const std::string& content) {
     std::string file = encoded(smooth_picture(), ".webp") + name + char(content.size()) + "\0\0\0"s + content;

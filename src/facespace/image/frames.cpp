@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/limits.hpp"
@@ -47,7 +48,8 @@ std::size_t pnm_frame_length(ByteStream& bytes) {
   std::size_t position = 2;
   const auto number = [&] {
     for (; std::isspace(bytes.at(position)) != 0 || bytes.at(position) == '#'; ++position) {
-      if (bytes.at(position) == '#') position = bytes.find('\n', position);
+      if (bytes.at(position) != '#') continue;
+      while (bytes.at(position) != '\n' && bytes.at(position) != '\r') ++position;
     }
     std::size_t value = 0;
     for (; std::isdigit(bytes.at(position)) != 0; ++position) {
@@ -80,7 +82,7 @@ struct FrameReader::State {
 
   /// The next frame's bytes; none at the end.
   std::string_view take_frame() {
-    bytes.drop(used);
+    bytes.drop(std::exchange(used, 0));
     // Cameras pad their JPEG frames.
     while (bytes.has(1) && (bytes.at(0) == 0 || std::isspace(bytes.at(0)) != 0)) bytes.drop(1);
     if (bytes.has(1) && bytes.at(0) == 'Y' && bytes.first(9) == "YUV4MPEG2") {

@@ -1,5 +1,6 @@
 #include <csetjmp>
 #include <cstdio>
+#include <new>
 #include <vector>
 // jpeglib.h needs <cstdio> before it, and jerror.h after it.
 #include <jpeglib.h>
@@ -24,18 +25,13 @@ class JpegReader {
       jpeg_create_decompress(&info_);
       info_.progress = &progress_;
       jpeg_mem_src(&info_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-      jpeg_save_markers(&info_, JPEG_APP0 + 1, 0xffff);
+      jpeg_set_marker_processor(&info_, JPEG_APP0 + 1, note_exif);
       jpeg_read_header(&info_, TRUE);
     });
   }
 
   [[nodiscard]] Header header() const {
-    Header header{{info_.image_width, info_.image_height}};
-    for (jpeg_saved_marker_ptr marker = info_.marker_list; marker != nullptr; marker = marker->next) {
-      const std::string_view block(reinterpret_cast<const char*>(marker->data), marker->data_length);
-      if (block.starts_with("Exif")) return {header.size, exif_orientation(block)};
-    }
-    return header;
+    return {{info_.image_width, info_.image_height}, exif_.empty() ? 1 : exif_orientation(exif_)};
   }
 
   [[nodiscard]] Image decode(bool colour, unsigned reduction) {
@@ -64,6 +60,7 @@ class JpegReader {
   template <class Calls>
   void guarded(Calls calls) {
     if (setjmp(failure_) == 0) return calls();
+    if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
     char reason[JMSG_LENGTH_MAX];
     errors_.format_message(reinterpret_cast<j_common_ptr>(&info_), reason);
     refuse_damage(source_, "JPEG", reason);
@@ -71,6 +68,16 @@ class JpegReader {
 
   [[noreturn]] static void stop(j_common_ptr info) {
     std::longjmp(static_cast<JpegReader*>(info->client_data)->failure_, 1);
+  }
+
+  /// In place of jpeg_save_markers(), whose time grows with the square of the number of markers.
+  static boolean note_exif(j_decompress_ptr info) {
+    const std::string_view rest(reinterpret_cast<const char*>(info->src->next_input_byte), info->src->bytes_in_buffer);
+    const std::size_t length = std::max<std::size_t>(unsigned_at(rest, 0, 2, std::endian::big), 2);
+    std::string_view& exif = static_cast<JpegReader*>(info->client_data)->exif_;
+    if (exif.empty() && length <= rest.size() && rest.substr(2).starts_with("Exif")) exif = rest.substr(2, length - 2);
+    info->src->skip_input_data(info, static_cast<long>(length));
+    return TRUE;
   }
 
   /// libjpeg only warns when it makes up pixels. The harmless warnings are about quirks of some cameras.
@@ -100,6 +107,7 @@ class JpegReader {
   }
 
   const std::string& source_;
+  std::string_view exif_;
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};
   Decompressor info_{};

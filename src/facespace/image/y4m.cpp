@@ -7,6 +7,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/options.hpp"
+#include "facespace/image/codecs.hpp"
 #include "facespace/image/mat.hpp"
 
 namespace facespace::codecs {
@@ -27,6 +28,10 @@ Size chroma_size(Size size, std::string_view kind) {
 }  // namespace
 
 Y4mFormat::Y4mFormat(std::string_view line) {
+  constexpr std::size_t kLongestHeader = 4096;
+  if (line.size() > kLongestHeader) {
+    throw DataError(fmt::format("has a header past the limit of {} bytes; the stream is damaged", kLongestHeader));
+  }
   std::string width, height, kind = "420", range;
   for (const std::string& field : split(line, ' ')) {
     if (field.starts_with('W')) width = field.substr(1);
@@ -35,10 +40,12 @@ Y4mFormat::Y4mFormat(std::string_view line) {
     if (field.starts_with("XCOLORRANGE=")) range = field;
   }
   try {
-    parse_text(width + "x" + height, size_);
+    parse_text(width, size_.width);
+    parse_text(height, size_.height);
   } catch (const OptionError& error) {
     throw DataError("has no usable size", error.what());
   }
+  check_size(size_, "its header");
   chroma_ = chroma_size(size_, kind);
   full_range_ = range.empty() ? kind == "mono" : range.ends_with("FULL");
 }

@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "facespace/base/error.hpp"
-#include "facespace/base/files.hpp"
+#include "facespace/dataset/numbers.hpp"
 
 namespace facespace {
 namespace {
@@ -23,15 +23,31 @@ Lamp lamp_in_name(const std::string& source) {
   return lamp;
 }
 
-Lamp lamp_in_line(const std::string& line, const std::string& place) {
-  static const RE2 kAngles(R"(([^\s,;]+)[\s,;]+([^\s,;]+))", RE2::Latin1);
-  static const RE2 kWithStrength(kAngles.pattern() + R"([\s,;]+([^\s,;]+))", RE2::Latin1);
-  Lamp lamp;
-  if (!RE2::FullMatch(line, kAngles, &lamp.azimuth, &lamp.elevation) &&
-      !RE2::FullMatch(line, kWithStrength, &lamp.azimuth, &lamp.elevation, &lamp.strength)) {
-    throw DataError(place, "is not a light; give its azimuth and elevation in degrees, such as -30 15");
-  }
-  return lamp;
+std::optional<Lamp> lamp_in_row(const input::Row& row) {
+  const std::optional<double> azimuth = input::parse_number(row.cell(0)), elevation = input::parse_number(row.cell(1));
+  const std::optional<double> strength = row.cells.size() == 2 ? 1 : input::parse_number(row.cell(2));
+  if (!azimuth || !elevation || !strength || row.cells.size() > 3) return std::nullopt;
+  return Lamp{*azimuth, *elevation, *strength};
+}
+
+/// Rows without a number above the first light are titles.
+std::vector<Lamp> lamps_in_table(const input::Table& table) {
+  const std::optional<char> separator = table.best_separator([](std::span<const input::Row> rows) {
+    return static_cast<double>(
+        std::ranges::count_if(rows, [](const auto& row) { return lamp_in_row(row).has_value(); }));
+  });
+  std::vector<Lamp> lamps;
+  table.for_each_row(separator.value_or(' '), [&](const input::Row& row) {
+    const auto is_number = [](const std::string& cell) { return input::parse_number(cell).has_value(); };
+    if (const std::optional<Lamp> lamp = lamp_in_row(row)) {
+      lamps.push_back(*lamp);
+    } else if (!row.cells[0].starts_with('#') && (!lamps.empty() || std::ranges::any_of(row.cells, is_number))) {
+      throw DataError(table.place(row.line),
+                      "is not a light; give its azimuth and elevation in degrees, such as -30 15");
+    }
+    return true;
+  });
+  return lamps;
 }
 
 }  // namespace
@@ -54,14 +70,7 @@ std::vector<Lamp> read_lamps(const std::string& source, std::span<const Entry> e
     for (const Entry& entry : entries) lamps.push_back(lamp_in_name(entry.source));
     return lamps;
   }
-  std::size_t number = 0;
-  std::string text = read_file(source);
-  std::erase(text, '\r');
-  for (const std::string& line : split(text, '\n')) {
-    ++number;
-    if (!line.empty() && !line.starts_with('#'))
-      lamps.push_back(lamp_in_line(line, fmt::format("{}:{}", source, number)));
-  }
+  lamps = lamps_in_table(input::Table(source));
   check_lamp_count(lamps.size(), entries.size());
   return lamps;
 }

@@ -119,6 +119,17 @@ TEST(Stereo, RefusesWhatLeavesTheShapeOpen) {
   EXPECT_TRUE(refuses<DataError>([&] { return recover_surface(same, {.lights = "names"}); }, {"dome.png"}));
 }
 
+TEST(Stereo, LightsLoadAsPeopleSaveThem) {
+  const testing::ScratchFolder folder;
+  const std::vector<Entry> two(2);
+  for (const char* text : {"# lamps\n0  0\n-32.5 15 2\n", "\xef\xbb\xbf\"0\",\"0\"\r-32.5, 15,2,\r",
+                           "azimuth;elevation\n0;0\n-32,5;15;2\n;;"}) {
+    const Lamp lamp = read_lamps(folder.write("lights.txt", text), two).at(1);
+    EXPECT_EQ((std::array{lamp.azimuth, lamp.elevation, lamp.strength}), (std::array{-32.5, 15.0, 2.0})) << text;
+  }
+  EXPECT_TRUE(refuses<DataError>([&] { return read_lamps(folder.write("lights.txt", "0 0\n30\n"), two); }, {"line 2"}));
+}
+
 TEST(Morphable, FindsTheLightAndThePose) {
   const MorphableModel model = model_of_domes();
   for (const double side : {-1, 1}) {

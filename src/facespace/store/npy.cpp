@@ -10,6 +10,7 @@
 #include <fstream>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/files.hpp"
 #include "facespace/base/memory.hpp"
 #include "facespace/base/options.hpp"
 #include "facespace/base/parallel.hpp"
@@ -92,20 +93,28 @@ NpyArray decode(std::string_view bytes, const std::string& source, const std::sh
   return {header.shape, std::move(values), header.dtype};
 }
 
+std::size_t npy_file_size(const std::filesystem::path& path) {
+  std::error_code error;
+  const std::size_t size = std::filesystem::file_size(path, error);
+  if (error) throw FileError(path.string(), fmt::format("cannot be read ({})", error.message()));
+  return size;
+}
+
 }  // namespace
 
 NpyHeader parse_npy_header(std::string_view start, std::size_t total_size, const std::string& source) {
   if (start.size() < 12 || !start.starts_with(kMagic)) {
     throw DataError(source, "is not a .npy array; write it with numpy.save");
   }
+  if (start[6] < 1 || start[6] > 3) throw DataError(source, "has an unknown .npy version; save it with numpy.save");
   const std::size_t length_bytes = start[6] == 1 ? 2 : 4;
   std::uint32_t length = 0;
   std::memcpy(&length, &start[8], length_bytes);
   const std::string_view text = start.substr(8 + length_bytes, length);
 
-  static const RE2 descr(R"('descr': *'([<>|=])([a-zA-Z])(\d{1,6})')");
-  static const RE2 order(R"('fortran_order': *(True|False))");
-  static const RE2 shape(R"('shape': *\(((?:\d{1,18}, *){0,31}\d{0,18})\))");
+  static const RE2 descr(R"(['"]descr['"] *: *['"]([<>|=])([a-zA-Z])(\d{1,6})['"])");
+  static const RE2 order(R"(['"]fortran_order['"] *: *(True|False))");
+  static const RE2 shape(R"(['"]shape['"] *: *\(( *(?:\d{1,18}L? *, *){0,31}(?:\d{1,18}L? *)?)\))");
   std::string byte_order, kind, fortran, sides;
   NpyHeader header;
   if (!RE2::PartialMatch(text, order, &fortran) || !RE2::PartialMatch(text, shape, &sides)) {
@@ -121,6 +130,7 @@ NpyHeader parse_npy_header(std::string_view start, std::size_t total_size, const
   header.offset = 8 + length_bytes + length;
   header.count = 1;
   bool overflow = false;
+  std::erase(sides, 'L');  // Python 2 marks long integers.
   for (const std::string& side : split(sides, ',')) {
     if (side.empty()) continue;
     parse_text(side, header.shape.emplace_back());
@@ -135,10 +145,15 @@ NpyHeader parse_npy_header(std::string_view start, std::size_t total_size, const
 
 NpyArray parse_npy(std::string_view bytes, const std::string& source) { return decode(bytes, source, nullptr); }
 
+NpyHeader read_npy_header(const std::filesystem::path& path) {
+  const std::size_t size = npy_file_size(path);
+  std::string start(std::min<std::size_t>(size, 1U << 16), '\0');
+  if (!std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start))) throw_file_error(path, "read");
+  return parse_npy_header(start, size, path);
+}
+
 NpyArray read_npy(const std::filesystem::path& path) {
-  std::error_code error;
-  const std::size_t size = std::filesystem::file_size(path, error);
-  if (error) throw FileError(path.string(), fmt::format("cannot be read ({})", error.message()));
+  const std::size_t size = npy_file_size(path);
   if (!MemoryBudget::current()) {
     require_memory(static_cast<double>(size), "reading " + path.string(), "stream it with --memory");
   }
@@ -165,6 +180,9 @@ std::vector<std::string> parse_npy_texts(std::string_view bytes, const std::stri
         if (text[j] > 0x10ffff || (text[j] >> 11) == 0x1b) throw DataError(source, "holds text that is not Unicode");
       }
       texts[i] = std::filesystem::path(text.c_str()).string();
+    } else if (header.dtype.starts_with('S')) {
+      const std::string_view padded = bytes.substr(header.offset + i * header.item_size, header.item_size);
+      texts[i] = padded.substr(0, padded.find('\0'));
     } else {
       texts[i] = with_types(header, source, [&]<class Stored, class Kept>(Stored, Kept) {
         using Printed = std::conditional_t<std::is_integral_v<Stored>, Stored, Kept>;

@@ -33,6 +33,8 @@ struct NpyHeader {
 
 /// Reads the header from `start`, the first bytes of an array that takes `total_size` bytes.
 [[nodiscard]] NpyHeader parse_npy_header(std::string_view start, std::size_t total_size, const std::string& source);
+/// Also throws FileError.
+[[nodiscard]] NpyHeader read_npy_header(const std::filesystem::path& path);
 
 [[nodiscard]] NpyArray parse_npy(std::string_view bytes, const std::string& source);
 [[nodiscard]] NpyArray read_npy(const std::filesystem::path& path);

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 
+#include "facespace/base/limits.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/store/npy.hpp"
 
@@ -41,9 +42,12 @@ class PartReader {
   PartReader(const Database& database, std::size_t file_size) : database_(database), bytes_left_(file_size) {}
 
   Archive read(const ExtentOfName& wanted) {
-    database_.run("PRAGMA cell_size_check=ON; BEGIN");
-    check_kind_and_version();
-    check_schema_and_size();
+    {
+      const sqlite::Distrust distrust(database_);
+      database_.run("PRAGMA cell_size_check=ON; BEGIN");
+      check_kind_and_version();
+      check_schema_and_size();
+    }
     Archive archive;
     bool has_all_hashes = true;
     Statement next(database_, "SELECT name FROM parts WHERE name > ? ORDER BY name LIMIT 1");
@@ -162,8 +166,10 @@ class PartReader {
       }
       const NpyHeader& header = headers.back();
       expect(header.shape.size() == 2 && header.shape[1] == headers[0].shape[1] && header.dtype == headers[0].dtype &&
-             header.offset <= part.start.size());
+             header.offset <= part.start.size() && !header.big_endian && !header.fortran_order);
       rows += header.shape[0];
+      // The file's size does not bound the other side of an empty array.
+      expect(header.count != 0 || std::max(rows, header.shape[1]) <= limits::kDimensions);
     }
     const auto gather = [&]<class T>(T) {
       auto array = Matrix<T>::uninitialized(rows, headers[0].shape[1]);

@@ -19,6 +19,10 @@ Database::Database(const std::string& path, const char* file_system, std::string
   handle_.reset(opened);
   check(status);
   check(sqlite3_busy_timeout(opened, 60'000));
+  for (const int feature :
+       {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_TRUSTED_SCHEMA}) {
+    check(sqlite3_db_config(opened, feature, 0, nullptr));
+  }
 }
 
 void Database::check(int status) const {
@@ -33,6 +37,9 @@ void Database::check(int status) const {
       throw ModelError(source_, "is not a facespace model; give the file that 'facespace train' wrote");
     case SQLITE_CORRUPT:
     case SQLITE_ERROR:
+    case SQLITE_TOOBIG:
+    case SQLITE_INTERRUPT:
+    case SQLITE_CONSTRAINT:
       throw ModelError(source_, "is cut off or damaged; restore it or train again");
     case SQLITE_FULL:
       throw FileError(source_, "cannot be written, as the disk is full; make room");
@@ -52,6 +59,17 @@ void Database::run(const std::string& sql) const {
 std::int64_t Database::number(const char* sql) const {
   Statement statement(*this, sql);
   return statement.step() ? statement.number(0) : 0;
+}
+
+Distrust::Distrust(const Database& database)
+    : handle_(database.handle()), usual_length_(sqlite3_limit(handle_, SQLITE_LIMIT_LENGTH, 1000)) {
+  sqlite3_progress_handler(
+      handle_, 10'000, [](void*) { return 1; }, nullptr);
+}
+
+Distrust::~Distrust() {
+  sqlite3_progress_handler(handle_, 0, nullptr, nullptr);
+  sqlite3_limit(handle_, SQLITE_LIMIT_LENGTH, usual_length_);
 }
 
 Statement::Statement(const Database& database, const char* sql)

@@ -32,6 +32,20 @@ class Database {
   std::string source_;
 };
 
+/// While it lives, statements that are long, make long values or take many steps fail as damage. SQLite parses
+/// a file's schema, and evaluates its `sqlite_stat1` table, before anybody can look at them.
+class Distrust {
+ public:
+  explicit Distrust(const Database& database);
+  ~Distrust();
+  Distrust(const Distrust&) = delete;
+  Distrust& operator=(const Distrust&) = delete;
+
+ private:
+  sqlite3* handle_;
+  int usual_length_;
+};
+
 class Statement {
  public:
   Statement(const Database& database, const char* sql);

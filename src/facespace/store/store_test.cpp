@@ -71,6 +71,14 @@ TEST(Npy, GivesLabelsAsExactText) {
   };
   EXPECT_EQ(texts("<i8", "\1\0\0\0\0\0\x20\0"s), std::vector{"9007199254740993"s});
   EXPECT_EQ(texts("<U3", "Z\0\0\0\xeb\0\0\0\0\0\0\0"s), std::vector{"Zë"s});
+  EXPECT_EQ(texts("|S4", "ann\0"s), std::vector{"ann"s});
+}
+
+TEST(Npy, ReadsHeadersOfPython2AndOfOtherWriters) {
+  for (const char* header : {"{'descr': '|u1', 'fortran_order': False, 'shape': (1L, 2L), }",
+                             R"({"shape" : ( 1 , 2 ), "descr":"<u1", "fortran_order":False})"}) {
+    EXPECT_EQ(parse_npy(npy_with(header, "xx"), "a").shape, (std::vector<std::size_t>{1, 2}));
+  }
 }
 
 TEST(Npy, RefusesWhatItCannotHold) {
@@ -113,6 +121,12 @@ TEST(ModelFile, SaysWhyItRefuses) {  // Case 48.
   EXPECT_TRUE(refuses<ModelError>(load(good, "DELETE FROM parts WHERE name='labels'"), {"damaged"}));
   EXPECT_TRUE(refuses<ModelError>(load(good, "CREATE VIEW v AS SELECT 1"), {"damaged"}));
   EXPECT_TRUE(refuses<FileError>([&] { (void)load_archive(folder / "absent.fsp"); }, {"absent.fsp"}));
+}
+
+TEST(ModelFile, AnEmptyArrayCannotClaimAHugeSide) {
+  Archive archive;
+  archive.put("none", Matrix<float>(0, std::size_t{1} << 40));
+  EXPECT_TRUE(refuses<ModelError>([&] { return archive_from_bytes(archive_to_bytes(archive)); }, {"damaged"}));
 }
 
 TEST(ModelFile, AChangedByteIsRefusedOrHarmless) {
