@@ -38,7 +38,7 @@ struct Hand {
       for (std::size_t x = 0; x < kSize.width; ++x) {
         const Point at = back({static_cast<double>(x), static_cast<double>(y)});
         const double shown = ramp(radius(std::atan2(at.y, at.x)) - length(at)) - ramp(0.25 - length(at - spot));
-        pixels(y, x) = static_cast<std::uint8_t>(40 + shown * skin + random.uniform(0, 8));
+        pixels(y, x) = static_cast<std::uint8_t>(40 + std::max(shown, 0.0) * skin + random.uniform(0, 8));
       }
     }
     picture = {{kSize}, std::move(pixels)};
