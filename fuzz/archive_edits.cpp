@@ -7,6 +7,8 @@
 namespace facespace::fuzz {
 namespace {
 
+constexpr std::size_t kEditBytes = 5;
+
 constexpr std::array kOddNumbers = std::to_array<double>(
     {0,   1,     2,   3,   -1,  0.5,  1e-3,  1e-20, 1e-44,   1e-300,  7,        16,       64,        127, 255,
      1e3, 65535, 1e6, 1e8, 3e9, 9e14, -9e14, 2e19,  FLT_MAX, DBL_MAX, -DBL_MAX, INFINITY, -INFINITY, NAN});
@@ -59,7 +61,8 @@ void change_values(Samples& array, const Edit& edit) {
 }
 
 std::size_t other_length(std::size_t length, std::size_t choice) {
-  const std::array<std::size_t, 8> lengths{0, 1, 2, 3, length + 1, length - (length != 0), length / 2, 2 * length};
+  const auto lengths =
+      std::to_array<std::size_t>({0, 1, 2, 3, length + 1, length - (length != 0), length / 2, 2 * length, 9000});
   return lengths[choice % lengths.size()];
 }
 

@@ -7,9 +7,7 @@
 
 namespace facespace::fuzz {
 
-inline constexpr std::size_t kEditBytes = 5;
-
-/// A copy of `archive` with one change for each kEditBytes of `script`. Some changes borrow from `others`.
+/// A copy of `archive` with one change for every five bytes of `script`. Some changes borrow from `others`.
 [[nodiscard]] Archive edited(const Archive& archive, std::string_view script, std::span<const Archive> others);
 
 }  // namespace facespace::fuzz

@@ -35,7 +35,7 @@ std::vector<std::string> model_content_seeds() {
 void run_model_content(std::string_view input) {
   if (input.size() < 2) return;
   const std::size_t model = static_cast<std::uint8_t>(input[0]) % toy_models().size();
-  const Archive archive = edited(toy_archives()[model], input.substr(2, 8 * kEditBytes), toy_archives());
+  const Archive archive = edited(toy_archives()[model], input.substr(2), toy_archives());
   toy_models()[model].use(scratch("model", archive_to_bytes(archive)), static_cast<std::uint8_t>(input[1]));
 }
 

@@ -21,7 +21,9 @@ def refusal(facespace, *words, stdin=b""):
         resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
     command = [facespace.path, *words, "--threads", "2"]
-    result = subprocess.run(command, cwd=facespace.folder, input=stdin, capture_output=True, preexec_fn=cap, check=False)
+    result = subprocess.run(
+        command, cwd=facespace.folder, input=stdin, capture_output=True, preexec_fn=cap, check=False
+    )
     assert result.returncode in (1, 2), result
     return result.stderr.decode()
 
@@ -66,6 +68,17 @@ def nested_folders(path):
     (inner / "1.png").write_bytes(picture("png"))
 
 
+@pytest.fixture
+def people(facespace, tmp_path):
+    """A folder `people`, and its eigenfaces in `people.fsp`."""
+    random = np.random.default_rng(1)
+    for number in range(200):
+        folder = tmp_path / "people" / f"p{number % 4}"
+        folder.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(random.integers(0, 256, (16, 16), np.uint8)).save(folder / f"{number}.pgm")
+    facespace("train", "people", "-o", "people.fsp", "--method", "eigenfaces", "--components", "5")
+
+
 IMAGES = {
     "pixels.png": (lambda path: path.write_bytes(claiming("png", 60_000, 60_000)), "128000000"),
     "pixels.jpg": (lambda path: path.write_bytes(claiming("jpeg", 60_000, 60_000)), "128000000"),
@@ -104,8 +117,9 @@ def test_images_past_a_limit(facespace, tmp_path, name):
     ],
     ids=["side", "bytes", "header", "pnm"],
 )
+@pytest.mark.usefixtures("people")
 def test_frames_past_a_limit(facespace, stream, limit):
-    message = refusal(facespace, "detect", "-", stdin=stream)
+    message = refusal(facespace, "identify", "people.fsp", "-", stdin=stream)
     assert "stdin[0]" in message
     assert limit in message
 
@@ -124,17 +138,6 @@ def test_opencv_models_past_a_limit(facespace, tmp_path, name):
     message = refusal(facespace, "import", name, "-o", "model.fsp")
     assert name in message
     assert limit in message
-
-
-@pytest.fixture
-def people(facespace, tmp_path):
-    """A folder `people`, and its eigenfaces in `people.fsp`."""
-    random = np.random.default_rng(1)
-    for number in range(200):
-        folder = tmp_path / "people" / f"p{number % 4}"
-        folder.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(random.integers(0, 256, (16, 16), np.uint8)).save(folder / f"{number}.pgm")
-    facespace("train", "people", "-o", "people.fsp", "--method", "eigenfaces", "--components", "5")
 
 
 @pytest.mark.usefixtures("people")

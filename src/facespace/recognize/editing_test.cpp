@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "facespace/recognize/recognizer.hpp"
+#include "facespace/recognize/storage.hpp"
 #include "facespace/recognize/subspaces/kept_sums.hpp"
 #include "facespace/testing/testing.hpp"
 
@@ -12,6 +13,16 @@ void expect_sums_of(const KeptSums& sums, SamplesView samples) {
   const Moments expected = centred_moments(samples), found = sums.moments(samples);
   EXPECT_EQ(testing::largest_difference(found.matrix, expected.matrix), 0);
   EXPECT_EQ(found.mean, expected.mean);
+}
+
+// The number comes from the file.
+TEST(Storage, KeysTakeNoRoomForListsThatStayEmpty) {
+  const std::vector<std::string> labels{"a", "b"};
+  const Recognizer model = Recognizer::train(collect(testing::random_bytes(2, 3, 1), std::nullopt, labels));
+  Archive archive;
+  put_rows(archive, model.model(), std::size_t{1} << 50);
+  EXPECT_EQ(
+      std::ranges::count_if(archive.all_texts(), [](const auto& list) { return list.first.starts_with("keys."); }), 2);
 }
 
 TEST(KeptSums, AnUpdateEqualsSummingAfreshToTheLastBit) {

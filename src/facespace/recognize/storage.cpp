@@ -102,13 +102,11 @@ void put_rows(Archive& archive, const Model& model, std::size_t key_lists) {
   if (gallery.has_crops()) archive.put("gallery.crops", gallery.in_arrival_order(gallery.crops()));
   if (!model.vectors_are_crops()) archive.put("gallery.vectors", gallery.in_arrival_order(model.vectors));
 
-  std::vector<std::string> lists(key_lists);
+  std::map<std::size_t, std::string> lists;
   for (const std::uint64_t key : image_keys(gallery, model.vectors)) {
     lists[key % key_lists].append(reinterpret_cast<const char*>(&key), sizeof(key));
   }
-  for (std::size_t list = 0; list < key_lists; ++list) {
-    if (!lists[list].empty()) archive.put_text(key_list_of(list, key_lists), std::move(lists[list]));
-  }
+  for (auto& [list, keys] : lists) archive.put_text(key_list_of(list, key_lists), std::move(keys));
 }
 
 void put_untrained(Archive& archive, const Model& model) {

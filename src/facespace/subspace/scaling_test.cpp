@@ -140,6 +140,10 @@ TEST(Statistics, RefusesWhatDoesNotBelongTogether) {
   Archive archive = plain.to_archive();
   archive.put("sums.triangle", Matrix<double>(3, 1));
   EXPECT_TRUE(refuses<ModelError>([&] { (void)Statistics::from_archive(archive); }, {"sums.triangle"}));
+  archive = plain.compacted(0.9).to_archive();
+  archive.put_numbers("factors.within-values", std::vector<double>(6, 1));
+  archive.put("factors.within-axes", Matrix<double>(6, 5));  // More axes than dimensions.
+  EXPECT_TRUE(refuses<ModelError>([&] { (void)Statistics::from_archive(archive); }, {"factors"}));
 }
 
 /// A budget that leaves about this many bytes.

@@ -78,6 +78,7 @@ Factors get_factors(const Archive& archive, const Statistics::Parts& parts) {
   const std::size_t between = archive.array("factors.between-axes").rows();
   const std::vector<double> values = archive.numbers("factors.within-values");
   const std::vector<double> dropped = get_numbers(archive, "factors.dropped", 2);
+  Archive::expect(between <= d && values.size() <= d, "factors");
   return {get_numbers(archive, "factors.mean", d),
           {values, get_matrix(archive, "factors.within-axes", values.size(), d)},
           get_matrix(archive, "factors.between-axes", between, d),
