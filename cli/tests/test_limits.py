@@ -146,7 +146,7 @@ def test_absurd_options(facespace):
     train = ["train", "people", "-o", "model.fsp", "--treat-as", "crops"]
     for words, cause in [
         ([*train, "--size", "65535x65535"], "size"),
-        ([*train, "--size", "4096x4096"], "--size"),
+        ([*train, "--size", "4096x4096"], "smaller size"),
         ([*train, "--method", "eigenfaces", "--components", huge + "0"], "components"),
         ([*train, "--method", "lbph", "--neighbors", huge], "neighbors"),
         ([*train, "--preprocess", ",".join(["log"] * 33)], "at most 32"),
