@@ -4,6 +4,7 @@
 #include <libdeflate.h>
 
 #include "facespace/image/codecs.hpp"
+#include "facespace/image/decode.hpp"
 #include "facespace/image/encode.hpp"
 #include "facespace/testing/testing.hpp"
 #include "targets.hpp"
@@ -32,6 +33,7 @@ std::vector<std::string> frame_seeds() {
   std::vector<std::string> seeds{"YUV4MPEG2 W2 H2 F25:1 Ip C420jpeg XCOLORRANGE=FULL\nFRAME\nabcdefFRAME Ix\nabcdef",
                                  "YUV4MPEG2 W5 H1 C411\nFRAME\nabcdefghi",
                                  "YUV4MPEG2 W1 H2 Cmono\nFRAME\nab",
+                                 "P2 2 1 9\n3 9\n",
                                  "P5 # note\n2 1\n1023\n\1\2\3\4P6 1 1 255\nabc",
                                  exif,
                                  "RIFF\0\0\0\0WEBPVP8X\1\0\0\0abEXIF\32\0\0\0"s + exif};
@@ -51,6 +53,7 @@ std::vector<std::string> frame_seeds() {
 void run_frames(std::string_view input) {
   (void)codecs::tiff_sample_bits(input);
   (void)codecs::exif_orientation(codecs::webp_chunk(input, "EXIF").value_or(""));
+  if (format_by_content(input) == ImageFormat::pnm) attempt([&] { return decode_image(input, "text"); });
   std::string bytes(input);
   if (format_by_content(input) == ImageFormat::png) mend_png_checksums(bytes);
   const Descriptor file(open(scratch("stream", bytes).c_str(), O_RDONLY | O_CLOEXEC));

@@ -90,6 +90,16 @@ void expect_descent(const AppearanceModel& model, std::size_t points) {
   }
 }
 
+// Fitting takes room for the square of their number.
+TEST(AppearanceModel, AFileWithMoreModesThanDimensionsIsRefused) {
+  Archive archive;
+  archive.put_texts("appearance.options", {});
+  archive.put_numbers("appearance.shape.mean", std::array{0.0, 0.0, 1.0, 0.0, 0.0, 1.0});
+  archive.put_numbers("appearance.shape.eigenvalues", std::vector<double>(7, 1));
+  archive.put("appearance.shape.basis", Matrix<float>(7, 6));
+  EXPECT_TRUE(refuses<ModelError>([&] { return AppearanceModel::get_from(archive); }, {"appearance.shape is"}));
+}
+
 // Case 63.
 TEST(AppearanceModel, FindsAnObjectThatIsNoFaceAndFlagsFailures) {
   const AppearanceModel trained = AppearanceModel::train(hands(30, 6), {.face_size = 32});

@@ -26,7 +26,7 @@ double stored_scale(const Archive& archive, const std::string& name) {
 /// A subspace whose eigenvalues are variances.
 Subspace<float> stored_modes(const Archive& archive, const std::string& name, std::size_t dimensions) {
   Subspace<float> modes = get_subspace(archive, name, dimensions);
-  Archive::expect(std::ranges::min(modes.eigenvalues()) > 0, name);
+  Archive::expect(std::ranges::min(modes.eigenvalues()) > 0 && modes.components() <= dimensions, name);
   return modes;
 }
 

@@ -87,6 +87,8 @@ OpenCvKind kind_of(const cv::FileNode& map, bool wrapped) {
 
 OpenCvModel parse(const std::string& text) {
   NumberLists lists(text);
+  // cv::FileStorage keeps sizes in 32 bits, and takes up to 7 bytes for each byte of text.
+  if (lists.outline().size() > 1U << 28) throw ModelError("its text outside the matrices is past the limit of 256 MiB");
   const cv::FileStorage storage(lists.outline(), cv::FileStorage::READ | cv::FileStorage::MEMORY);
   expect(storage.root().isMap(), "labels");
   const bool wrapped = storage["labels"].empty();

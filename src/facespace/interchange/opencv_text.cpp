@@ -22,18 +22,6 @@ void check_size(const std::string& source, std::uintmax_t bytes) {
     throw ModelError(source, "holds over 2 GiB of text, which is the limit; train from the pictures instead");
 }
 
-/// cv::FileStorage keeps the size of a list or a map in 32 bits, and takes up to 13 bytes for a word.
-void check_words(const std::string& source, std::string_view text) {
-  constexpr std::size_t kMostWords = 300'000'000;
-  if (text.size() < 2 * kMostWords) return;
-  const auto parts_words = [](char c) { return c <= ' ' || c == ',' || c == '<'; };
-  std::size_t words = 0;
-  for (std::size_t at = 1; at < text.size(); ++at) words += parts_words(text[at - 1]) && !parts_words(text[at]);
-  if (words <= kMostWords) return;
-  throw ModelError(
-      source, fmt::format("holds over {} values, which is the limit; train from the pictures instead", kMostWords));
-}
-
 std::string gunzip(const std::string& source, std::string_view bytes) {
   constexpr std::size_t kBestRatio = 1032;
   std::size_t size = 0;  // The last four bytes, the lowest first.
@@ -161,7 +149,6 @@ std::string read_opencv_text(const std::filesystem::path& path) {
   std::string text = read_file(path);
   if (text.starts_with("\x1f\x8b") && text.size() > 4) text = gunzip(source, text);
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  check_words(source, text);
 
   const bool xml = text.starts_with("<?xml");
   if (!xml && !text.starts_with("%YAML")) {

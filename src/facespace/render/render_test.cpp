@@ -152,7 +152,7 @@ TEST(Cast, WritesTheSameFoldersWithAnyNumberOfThreads) {
     EXPECT_NE(read_file(cast.test[i].path), read_file(cast.test[(i + 1) % 4].path));
     EXPECT_NEAR(cast.test[i].eyes[0].x + cast.test[i].eyes[1].x, 47, 6);
   }
-  EXPECT_TRUE(refuses<FileError>([&] { write_cast(folder.write("file", ""), options); }, {"file", "another folder"}));
+  EXPECT_TRUE(refuses<FileError>([&] { write_cast(folder.write("file", ""), options); }, {"file", "choose another"}));
   EXPECT_TRUE(refuses<OptionError>([&] { write_cast(folder.path(), {.test_views = 100}); }, {"99 views"}));
 }
 
