@@ -83,7 +83,7 @@ def test_label_starts_from_synthetic_views_too(facespace):
 def test_mistakes_are_named(facespace, tmp_path):
     assert "24 pictures but 8 lights" in facespace.refuses("shape", "people", "-o", "out", "--lights", "lights.txt")
     (tmp_path / "bad.txt").write_text("0 0\nleft 3\n")
-    assert "bad.txt:2" in facespace.refuses("shape", "people/p0", "-o", "out", "--lights", "bad.txt")
+    assert "bad.txt, line 2" in facespace.refuses("shape", "people/p0", "-o", "out", "--lights", "bad.txt")
     assert "--shape-model" in facespace.refuses("train", "people", "-o", "m.fsp", "--synthetic", "pose")
     facespace("shape", "people/p0", "-o", "out")
     assert "also an input" in facespace.refuses("shape", "out", "-o", "out")
