@@ -165,6 +165,7 @@ def test_a_bad_option_is_named(facespace, people, options, named):
         ("train people -o m.fsp --method=fisher", "did you mean fisherfaces?"),
         ("train people", "facespace train faces/ -o people.fsp"),
         ("train people -o models/m.fsp", "no folder models"),
+        ("train people -o m.fsp --size", "--size: give it once, with a value"),
         ("train people -o m.png", "picture's name"),
     ],
 )
