@@ -28,7 +28,7 @@ std::vector<float> nearest_distances(const Recognizer& model, const Collection& 
 class Threads : public ::testing::Test {
  protected:
   void SetUp() override {
-    write_cast(folder_.path(), {.people = 5, .strangers = 2, .train_views = 3, .test_views = 1, .size = {28, 32}});
+    write_cast(folder_.path(), {.people = 5, .strangers = 2, .train_views = 3, .test_views = 1, .size = {20, 24}});
   }
 
   [[nodiscard]] Collection pictures(const std::string& name) const { return collect(std::array{folder_ / name}); }
