@@ -101,12 +101,14 @@ def print_table(rows: list[Row]) -> None:
 
 
 def is_picked(job: Job, scale: int) -> bool:
+    if job.name == "train_other" or (job.peer == MENPOFIT and "MENPO_PYTHON" not in os.environ):
+        return False
     return any(re.search(pattern, f"{job.title}, {job.scene} x{scale}") for pattern in sys.argv[1:] or [""])
 
 
 def survey(scene: str, scale: int, start_up: float) -> Iterator[Row]:
     """A row's ratio is that of our slowest interface. Against the command line, the peer pays for `start_up`."""
-    jobs = [job for job in JOBS if job.scene == scene and job.name != "train_other" and is_picked(job, scale)]
+    jobs = [job for job in JOBS if job.scene == scene and is_picked(job, scale)]
     if not jobs:
         return
     with tempfile.TemporaryDirectory() as folder:
@@ -122,6 +124,8 @@ def survey(scene: str, scale: int, start_up: float) -> Iterator[Row]:
 def main() -> None:
     start_up = min(run([sys.executable, "-c", "import cv2"], Path.cwd(), False) for _ in range(5)).seconds
     rows = [row for scene in SCENES for scale in SCALES for row in survey(scene, scale, start_up)]
+    if "MENPO_PYTHON" not in os.environ:
+        print("The rows for menpofit are left out; set MENPO_PYTHON to a Python that has it.")
     print(f"Starting Python with OpenCV takes {duration(start_up)}.")
     print_table([row for row in rows if row.job.peer != NO_PEER])
     print_table([row for row in rows if row.job.peer == NO_PEER])

@@ -67,7 +67,7 @@ void set_cautious_distance(const TrainOptions& options, std::span<const Ranking>
     calibration.greatest_distance = within.empty() ? 0.1 * least : std::min(quantile(within, 0.75), 0.25 * least);
   } else {
     calibration.greatest_distance =
-        within.empty() ? 0.7 * least : std::min(std::sqrt(quantile(within, 0.5) * least), 0.95 * least);
+        within.empty() ? 0.55 * least : std::min(std::sqrt(quantile(within, 0.5) * least), 0.8 * least);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "facespace/recognize/instalments.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/recognizer.hpp"
+#include "facespace/recognize/subspaces/encoder.hpp"
 
 namespace facespace {
 namespace {
@@ -32,33 +33,37 @@ double needed_standout(const Model& model, const QueryOptions& options) {
   return model.options.closed_set ? -kInfinity : model.needed_standout;
 }
 
-/// Hard light can make a face look little like one, so a clear match outweighs a poor likeness, and so does
-/// being near somebody on a scale that is known.
-Verdict decide(const Model& model, double standout, double needed, double likeness, double distance) {
-  const double level = model.face_space ? model.face_space->level() : 0;
-  if (standout > (likeness < 0.4 * level ? 2 * needed : needed)) return Verdict::match;
-  const std::optional<DistanceScale>& scale = method_row(*model.options.method).scale;
-  const double allowance = !scale ? 1 : distance < scale->unrelated ? 0.55 : 1.3;
-  return likeness < allowance * level ? Verdict::not_a_face : Verdict::unknown;
-}
+bool shows_face(SamplesView crop, Shape shape) { return !find_close_up(as_image(crop, shape)).empty(); }
 
-bool shows_face(SamplesView crops, std::size_t row, Shape shape) {
-  return !find_close_up(as_image(crops.middle_rows(row, 1), shape)).empty();
-}
-
-/// A face in new light or pose can lie far from the gallery's face space, so the detector gets a say.
-bool is_face_after_all(const Model& model, SamplesView crops, std::size_t row) {
+/// What the detector says of a crop; nothing unless the gallery shows faces.
+std::optional<bool> detector_opinion(const Model& model, SamplesView crop) {
   constexpr std::size_t kTried = 5;
   const Gallery& gallery = model.gallery;
-  if (!gallery.has_crops()) return false;
+  if (!gallery.has_crops()) return std::nullopt;
   const Shape shape = gallery.layout().shape.value();
   std::call_once(model.of_faces_once, [&] {
     std::size_t faces = 0;
-    for (std::size_t i = 0; i < kTried; ++i)
-      faces += shows_face(gallery.crops(), i * gallery.size() / kTried, shape) ? 1 : 0;
+    for (std::size_t i = 0; i < kTried; ++i) {
+      faces += shows_face(gallery.crops().middle_rows(i * gallery.size() / kTried, 1), shape) ? 1 : 0;
+    }
     model.of_faces = faces > 1;
   });
-  return model.of_faces && shows_face(crops, row, shape);
+  return model.of_faces ? std::optional(shows_face(crop, shape)) : std::nullopt;
+}
+
+/// Hard light can make a face look little like one, so a clear match outweighs a poor likeness, and so does
+/// being near somebody on a scale that is known, or being found by the detector.
+Verdict decide(const Model& model, SamplesView crop, double standout, double needed, double likeness, double distance) {
+  const double level = model.face_space ? model.face_space->level() : 0;
+  if (standout > (likeness < 0.4 * level ? 2 * needed : needed)) {
+    // On a discriminant's few axes, anything can land beside somebody.
+    const bool is_doubtful = likeness < level && std::isfinite(needed) && fits_gallery_closely(model.options);
+    return is_doubtful && detector_opinion(model, crop) == false ? Verdict::not_a_face : Verdict::match;
+  }
+  const std::optional<DistanceScale>& scale = method_row(*model.options.method).scale;
+  const double allowance = !scale ? 1 : distance < scale->unrelated ? 0.55 : 1.3;
+  return likeness >= allowance * level || detector_opinion(model, crop) == true ? Verdict::unknown
+                                                                                : Verdict::not_a_face;
 }
 
 void answer_batch(const Instalments& all, SamplesView crops, std::size_t top, double needed,
@@ -76,8 +81,7 @@ void answer_batch(const Instalments& all, SamplesView crops, std::size_t top, do
     if (model.adds_residual) add_residual(hits.row(i), residuals[i]);
     const double standout = model.calibration.standout(hits(i, 0).distance, hits.row(i).subspan(1));
     answer.strangeness = strangeness_of(standout);
-    answer.verdict = decide(model, standout, needed, likeness[i], hits(i, 0).distance);
-    if (answer.verdict == Verdict::not_a_face && is_face_after_all(model, crops, i)) answer.verdict = Verdict::unknown;
+    answer.verdict = decide(model, crops.middle_rows(i, 1), standout, needed, likeness[i], hits(i, 0).distance);
     if (space != nullptr) answer.face_space_distance = std::sqrt(1 - likeness[i] * likeness[i]);
     if (residuals[i] >= 0) answer.face_space_distance = residuals[i];
   }
