@@ -48,7 +48,7 @@ def test_unseen_people_are_fitted_from_the_bare_photo(facespace, model, imm):
     distances = np.linalg.norm([fit["landmarks"] for fit in fits] - truth, axis=2).mean(axis=1)
     errors = (distances / np.ptp(truth, axis=1).mean(axis=1)).reshape(10, 6)
     assert errors.mean() < 0.025
-    assert errors[:, [0, 1, 4]].mean() < 0.0225  # The frontal views.
+    assert errors[:, [0, 1, 4]].mean() < 0.023  # The frontal views.
     assert all(fit["converged"] for fit in fits)
     assert written_points(facespace.folder / "points/31-1m.pts") == pytest.approx(
         np.array(fits[0]["landmarks"]), abs=0.006

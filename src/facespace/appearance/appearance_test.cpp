@@ -68,8 +68,11 @@ TEST(TextureGrid, EdgesAgreeOnEveryInstructionSet) {
   const Hand hand(1, 16);
   const TextureGrid grid(hand_shapes(), TextureFeatures::gradients, 40);
   const auto sample = [&] {
-    std::vector<std::uint8_t> texture(grid.values());
-    grid.sample(Cutout(hand.picture, bounds_of(hand.landmarks), 0.5), hand.landmarks, texture);
+    std::vector<std::uint8_t> texture(grid.values() + hand.landmarks.size() * Regression::kFeatures);
+    const Cutout cutout(hand.picture, bounds_of(hand.landmarks), 0.5);
+    grid.sample(cutout, hand.landmarks, texture);
+    EdgeMap(cutout, Affine::similarity(50, 0.2, {48, 40}), 40, hand.landmarks)
+        .describe(hand.landmarks, EdgeMap::Reach::patch, &texture[grid.values()]);
     return texture;
   };
   const std::vector<std::uint8_t> best = sample();
