@@ -8,6 +8,7 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
+#include "facespace/base/quantile.hpp"
 #include "facespace/detect/search.hpp"
 
 namespace facespace {
@@ -16,11 +17,6 @@ namespace {
 
 constexpr std::size_t kFewestPictures = 3;
 constexpr double kJudgeScale = 48;
-
-double quantile(std::vector<double> values, double share) {
-  std::ranges::sort(values);
-  return values[static_cast<std::size_t>(share * static_cast<double>(values.size()))];
-}
 
 /// The last fifth is held out. The limit lies between its costs and those of fits to it upside down.
 Judge train_judge(const ShapeModel& model, std::span<const Regression> cascade, const Examples& examples) {

@@ -112,13 +112,6 @@ Samples Gallery::in_arrival_order(const Samples& rows) const {
   return rows.rows() == 0 || std::ranges::is_sorted(arrival()) ? rows : select_rows(rows, rows_by_arrival());
 }
 
-Gallery Gallery::subset(std::span<const std::size_t> rows) const {
-  std::vector<Record> records;
-  records.reserve(rows.size());
-  for (const std::size_t row : rows) records.push_back(rows_->records.at(row));
-  return {std::move(records), label_kind_, layout_, has_crops() ? select_rows(crops_, rows) : Samples()};
-}
-
 Gallery Gallery::with_crops(Samples crops) const {
   Gallery result = *this;
   result.crops_ = std::move(crops);

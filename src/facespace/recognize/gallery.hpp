@@ -51,8 +51,6 @@ class Gallery {
   [[nodiscard]] Samples in_row_order(const Samples& arrived) const;
   [[nodiscard]] Samples in_arrival_order(const Samples& rows) const;
 
-  /// A gallery of these rows, arriving in this order.
-  [[nodiscard]] Gallery subset(std::span<const std::size_t> rows) const;
   /// The same records with other crops, which are in the order of the rows, or with none.
   [[nodiscard]] Gallery with_crops(Samples crops) const;
 
