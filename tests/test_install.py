@@ -76,6 +76,8 @@ tr -d '\\r' <offers | sed -n 's/^OFFER //p'
     ],
 )
 def test_the_shell_completes_commands_options_and_values(prefix, monkeypatch, shell, line, offers):
+    if shell == "zsh" and not Path("/dev/pts/ptmx").exists():
+        pytest.skip("zsh completes only on a terminal, and this root has none")
     monkeypatch.setenv("PATH", str(prefix / "bin"), prepend=":")
     printed = run(shell, "-c", COMPLETERS[shell], "test", f"facespace {line}", cwd=prefix)
     assert {word.removeprefix("--method=") for word in printed.split()} == offers

@@ -41,7 +41,7 @@ def assert_trains_alike_within(facespace, mebibytes, words, queries):
     ):
         assert (a["label"], a["candidates"][0]["image"]) == (b["label"], b["candidates"][0]["image"])
     sizes = [(facespace.folder / name).stat().st_size for name in ("streamed.fsp", "whole.fsp")]
-    assert sizes[0] == sizes[1]
+    assert sizes[0] <= sizes[1]  # Only a model that was trained in memory also stores its sums.
     assert not list(facespace.folder.glob(".facespace*"))
 
 

@@ -44,6 +44,7 @@ def test_ctrl_c_from_another_thread_stops_a_fit(run_python):  # Cases 52 and 53.
     run_python(
         SLOW
         + """
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts with it ignored.
 threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
 finished = []
 try:
