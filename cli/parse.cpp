@@ -62,9 +62,9 @@ void parse(const Usage& usage, const std::vector<std::string>& words) {
     app.parse(reversed);
 
   } catch (const CLI::ArgumentMismatch& error) {
-refuse_unknown_flag(usage, words);
-throw OptionError(split(error.what(), ':').front(), "give it once, with a value");
-} catch (const CLI::ParseError& error) {
+    refuse_unknown_flag(usage, words);
+    throw OptionError(split(error.what(), ':').front(), "give it once, with a value");
+  } catch (const CLI::ParseError& error) {
     refuse_unknown_flag(usage, words);
     throw OptionError(error.what() + ("\n\n" + short_help(usage)) + "\nFor more: facespace " + usage.name + " --help");
   }

@@ -70,7 +70,9 @@ def write_models_of_photos(portraits, labels):
     facespace.Recognizer("fisherfaces", **small).fit(photos, labels).save("photos.fsp")
     modes = {"shape_modes": 3, "texture_modes": 3, "face_size": 32}
     facespace.AppearanceModel.train(photos, [marks_of(photo) for photo in photos], **modes).save("appearance.fsa")
-    facespace.Recognizer("eigenfaces", appearance="appearance.fsa", **small).fit(photos, labels).save("warped-photos.fsp")
+    facespace.Recognizer("eigenfaces", appearance="appearance.fsa", **small).fit(photos, labels).save(
+        "warped-photos.fsp"
+    )
     facespace.Detector.train(portraits, effort=0.01).save("detector.fsd")
 
 
