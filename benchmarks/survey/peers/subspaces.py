@@ -116,7 +116,9 @@ def withdraw(method: str) -> None:
 
 def pictures(method: str) -> None:
     axes = load(method)["basis"][-16:]
-    cv2.imwrite("out.png", (127 + 127 * axes / np.abs(axes).max()).astype(np.uint8).reshape(-1, grey("one.png").shape[1]))
+    cv2.imwrite(
+        "out.png", (127 + 127 * axes / np.abs(axes).max()).astype(np.uint8).reshape(-1, grey("one.png").shape[1])
+    )
 
 
 def reconstruct(method: str) -> None:
