@@ -151,6 +151,9 @@ class Loader {
     auto pixels = Matrix<T>::uninitialized(1, size.area());
     conform_into(image, {size}, pixels.row(0));
     const Samples vector = target_.to_vector(std::move(pixels), size);
+    if (vector.cols() != rows_.cols()) {
+      throw DataError(fmt::format("gives {} values where {} are expected", vector.cols(), rows_.cols()));
+    }
     if (std::max(value_bytes(image.pixels), value_bytes(vector)) > sizeof(T)) {
       too_narrow_ = true;
     } else {

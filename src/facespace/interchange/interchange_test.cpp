@@ -2,6 +2,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/interchange/opencv_file.hpp"
+#include "facespace/store/model_file.hpp"
 #include "facespace/testing/testing.hpp"
 
 namespace facespace {
@@ -61,6 +62,15 @@ TEST_F(Interchange, WithoutASizeOnlyLbphTakesOtherSizes) {
   EXPECT_EQ(answer.label(), "new");
   EXPECT_EQ(answer.candidates[0].distance, 0);
   EXPECT_TRUE(lbph.identify(pictures(1, {{3, 3}}, 4).entries)[0].error);
+}
+
+TEST_F(Interchange, SamplesOfAnotherLengthThanTheHistogramsAreRefused) {
+  Archive archive = archive_from_bytes(round_trip(train({.method = Method::lbph, .grid = {2, 2}})).to_bytes());
+  archive.put_texts("gallery.settings", {"values=3"});
+  EXPECT_TRUE(
+      refuses<ModelError>([&] { return Recognizer::from_bytes(archive_to_bytes(archive)); }, {"gallery.settings"}));
+  const auto whole = [](const Samples& pixels, Size /*size*/) { return pixels; };
+  EXPECT_EQ(load_dataset(queries_.entries, 3, whole).failures.size(), queries_.entries.size());
 }
 
 TEST_F(Interchange, OnlyAThresholdTellsStrangers) {

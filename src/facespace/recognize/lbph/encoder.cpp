@@ -65,6 +65,9 @@ std::unique_ptr<Encoder> train_lbph_encoder(const TrainingSet& gallery, const Tr
 
 std::unique_ptr<Encoder> load_lbph_encoder(const Archive& /*archive*/, const Layout& layout,
                                            const TrainOptions& options) {
+  lbp_options(options).validate();
+  // Without a size, the samples are the histograms.
+  Archive::expect(layout.shape || layout.values == lbp_options(options).bins(), "gallery.settings");
   return std::make_unique<LbphEncoder>(layout, options);
 }
 
