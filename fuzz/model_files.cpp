@@ -25,7 +25,8 @@ const std::vector<Archive>& toy_archives() {
 /// An input is a model's number, the number of a use, and changes.
 std::vector<std::string> model_content_seeds() {
   std::vector<std::string> seeds;
-  for (char model = 0; model < std::ssize(toy_archives()); ++model) {
+  for (std::size_t number = 0; number < toy_archives().size(); ++number) {
+    const auto model = static_cast<char>(number);
     seeds.push_back({model, 0});
     for (const char kind : {0, 12}) seeds.push_back({model, kind, kind, model, 0, 0, 4});
   }
