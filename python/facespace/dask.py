@@ -43,7 +43,8 @@ def fit(estimator: Estimator, samples: Shares, labels: Any = None, *, label_from
     folders or of `label_from`, and rows of arrays are called share0[0] and onwards.
     """
     if isinstance(estimator, Recognizer):
-        return _fit_recognizer(estimator, _labelled_shares(samples, labels), label_from)
+        trained: Estimator = _fit_recognizer(estimator, _labelled_shares(samples, labels), label_from)
+        return trained
     if label_from is not None:
         raise OptionError("label_from is for a Recognizer; give PCA and LDA their labels")
     if isinstance(samples, dask.array.Array) and samples.ndim > 2:
@@ -105,7 +106,7 @@ def _sum(kind: type[PCA | LDA], options: dict[str, Any], samples: Any, labels: A
     return kind(**options).partial_fit(samples, labels)
 
 
-def _fit_recognizer(model: Recognizer, shares: list[tuple[Any, Any]], label_from: str | None) -> Recognizer:
+def _fit_recognizer(model: Recognizer, shares: list[tuple[Any, Any]], label_from: str | None) -> Any:
     options = model._train_options()
     prepared = [
         dask.delayed(_prepare)(images, labels, label_from, model.bgr, f"share{number}", options)

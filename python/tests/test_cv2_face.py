@@ -128,6 +128,7 @@ def test_update_equals_training_on_all(faces, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_read_replaces_everything_and_update_still_works(faces, tmp_path, kind):
+    """Case 50."""
     trained(opencv, kind, faces.train[:20], faces.labels[:20], threshold=0).write(tmp_path / "a.yml")
     model = trained(opencv, kind, faces.train[20:], faces.labels[20:])
     model.read(tmp_path / "a.yml")

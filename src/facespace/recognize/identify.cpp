@@ -70,13 +70,15 @@ void answer_batch(const Instalments& all, SamplesView crops, std::size_t top, do
                   std::span<Answer> answers) {
   const Model& model = all.first();
   std::vector<double> residuals(crops.rows(), -1);
-  auto [hits, records] = all.search(crops, std::max(top, kCohort + 1), residuals);
+  Findings found = all.search(crops, std::max(top, kCohort + 1), residuals);
+  Matrix<Hit>& hits = found.hits;
   const FaceSpace* space = model.face_space.get();
   const std::vector<double> likeness = space != nullptr ? space->likeness(crops) : std::vector(crops.rows(), 1.0);
   for (std::size_t i = 0; i < crops.rows(); ++i) {
     Answer& answer = answers[i];
     for (std::size_t k = 0; k < std::min(top, hits.cols()); ++k) {
-      answer.candidates.push_back({records(i, k)->label, hits(i, k).distance, records(i, k)->source, hits(i, k).row});
+      const Record& record = found.record(i, k);
+      answer.candidates.push_back({record.label, hits(i, k).distance, record.source, hits(i, k).row});
     }
     if (model.adds_residual) add_residual(hits.row(i), residuals[i]);
     const double standout = model.calibration.standout(hits(i, 0).distance, hits.row(i).subspan(1));
@@ -130,7 +132,7 @@ std::vector<std::string> Recognizer::predict(std::span<const Entry> entries) con
   std::vector<std::string> labels(decoded.samples.rows());
   for_each_batch(labels.size(), [&](std::size_t begin, std::size_t end) {
     const Findings found = instalments_->search(decoded.samples.middle_rows(begin, end - begin), 1);
-    for (std::size_t i = begin; i < end; ++i) labels[i] = found.records(i - begin, 0)->label;
+    for (std::size_t i = begin; i < end; ++i) labels[i] = found.record(i - begin, 0).label;
   });
   return labels;
 }

@@ -52,7 +52,7 @@ bool pools_images(const TrainOptions& options) {
 }
 
 Findings findings_in(const Model& model, Matrix<Hit> hits) {
-  auto records = Matrix<const Record*>::uninitialized(hits.rows(), hits.cols());
+  std::vector<const Record*> records(hits.size());
   std::ranges::transform(hits.values(), records.data(), [&](Hit hit) { return &model.gallery.records()[hit.row]; });
   return {std::move(hits), std::move(records)};
 }
@@ -68,7 +68,7 @@ std::vector<PartHit> merge_hits(std::span<const Findings> parts, std::size_t que
   std::vector<PartHit> all;
   for (std::size_t part = 0; part < parts.size(); ++part) {
     for (std::size_t i = 0; i < parts[part].hits.cols(); ++i) {
-      all.push_back({part, parts[part].hits(query, i), parts[part].records(query, i)});
+      all.push_back({part, parts[part].hits(query, i), &parts[part].record(query, i)});
     }
   }
   std::ranges::stable_sort(all, [](const PartHit& a, const PartHit& b) {
@@ -121,11 +121,11 @@ Findings Instalments::search(SamplesView crops, std::size_t top, std::span<doubl
     const std::vector<PartHit> merged = merge_hits(parts, query);
     // Every query finds `top` people, or else everybody.
     const std::size_t count = std::min(top, merged.size());
-    if (query == 0) result = {{crops.rows(), count}, {crops.rows(), count}};
+    if (query == 0) result.hits = Matrix<Hit>(crops.rows(), count);
     for (std::size_t i = 0; i < count; ++i) {
       result.hits(query, i) = merged[i].hit;
       result.hits(query, i).row = joined_row(merged[i].part, merged[i].hit);
-      result.records(query, i) = merged[i].record;
+      result.records.push_back(merged[i].record);
     }
   }
   return result;

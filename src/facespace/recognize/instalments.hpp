@@ -11,8 +11,12 @@ namespace facespace {
 
 /// Each query's nearest people, best first.
 struct Findings {
-  Matrix<Hit> hits;               ///< With rows of the joined gallery. Their `person` means nothing.
-  Matrix<const Record*> records;  ///< Of those rows.
+  Matrix<Hit> hits;                    ///< With rows of the joined gallery. Their `person` means nothing.
+  std::vector<const Record*> records;  ///< Of those rows, in the same order.
+
+  [[nodiscard]] const Record& record(std::size_t query, std::size_t rank) const {
+    return *records[query * hits.cols() + rank];
+  }
 };
 
 /// A model whose gallery may have grown on a kept basis. The images that came later lie in models of their own,

@@ -17,8 +17,8 @@ constexpr float kNever = std::numeric_limits<float>::infinity();
 constexpr std::size_t kRowsAfterSketches = 1500;
 constexpr std::size_t kFewestFullMatches = 28;
 constexpr std::size_t kSparePeople = 4;
-// In a large gallery, the first three passes each hand on one more for so many rows. Chosen so that about one top
-// answer in 300 is lost, on the half of the people that benchmarks/eigenfilters.py does not enrol.
+// In a large gallery, the first three passes each hand on one more for so many rows. Chosen to keep over 99% of top
+// answers, on the half of the people that benchmarks/eigenfilters.py does not enrol.
 constexpr std::size_t kRowsPerSummary = 24;
 constexpr std::size_t kRowsPerPartialMatch = 80;
 constexpr std::size_t kRowsPerFullMatch = 1500;
