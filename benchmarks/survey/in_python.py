@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 import facespace as fs
 
+from .peers.reading import on_all_cores
+
 for name in dir(fs):  # The package loads its parts at their first use, which is not to be timed.
     getattr(fs, name)
 
@@ -24,8 +26,7 @@ def model(method: str) -> fs.Recognizer:
 
 
 def write(pictures: Iterable[NDArray[Any]]) -> None:
-    for number, picture in enumerate(pictures):
-        cv2.imwrite(f"out-{number}.png", picture)
+    on_all_cores(lambda item: cv2.imwrite(f"out-{item[0]}.png", item[1]), enumerate(pictures))
 
 
 def train(method: str) -> None:

@@ -54,6 +54,8 @@ def texts_of(labels: Iterable[object], kind: str | None = None) -> tuple[list[st
     if not isinstance(labels, Iterable):
         raise DataError(f"the labels are {labels!r}; give a list with one for each image")
     labels = list(labels)
+    if kind in (None, "integer") and set(map(type, labels)) == {int}:  # A short cut for the usual case.
+        return list(map(str, labels)), "integer"
     kinds = set(map(_kind_of, labels))
     if kind is None:
         kind = "real" if kinds == {"integer", "real"} else min(kinds, default="text")
