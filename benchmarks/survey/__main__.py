@@ -96,6 +96,8 @@ class Stage:
 
 
 def print_table(rows: list[Row]) -> None:
+    if not rows:
+        return
     print("\n| Job | Input | Command line | C++ | Python | Peer | Its cost | Ratio |\n" + "|---" * 8 + "|")
     print(*sorted(rows, key=lambda row: row.ratio), sep="\n")
 

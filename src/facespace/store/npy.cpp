@@ -114,10 +114,13 @@ NpyHeader parse_npy_header(std::string_view start, std::size_t total_size, const
 
   static const RE2 descr(R"(['"]descr['"] *: *['"]([<>|=])([a-zA-Z])(\d{1,6})['"])");
   static const RE2 order(R"(['"]fortran_order['"] *: *(True|False))");
-  static const RE2 shape(R"(['"]shape['"] *: *\(( *(?:\d{1,18}L? *, *){0,31}(?:\d{1,18}L? *)?)\))");
+  static const RE2 shape(R"(['"]shape['"] *: *\(( *(?:\d+L? *, *)*(?:\d+L? *)?)\))");
   std::string byte_order, kind, fortran, sides;
   NpyHeader header;
-  if (!RE2::PartialMatch(text, order, &fortran) || !RE2::PartialMatch(text, shape, &sides)) {
+  // Counts inside `shape` would make it slow to compile, which every opening of a model would pay.
+  static const RE2 too_much(R"(\d{19}|(?:,[\dL ]*){32})");
+  if (!RE2::PartialMatch(text, order, &fortran) || !RE2::PartialMatch(text, shape, &sides) ||
+      RE2::PartialMatch(sides, too_much)) {
     throw DataError(source, "has a damaged .npy header; save the array again");
   }
   if (!RE2::PartialMatch(text, descr, &byte_order, &kind, &header.item_size) || header.item_size == 0) {

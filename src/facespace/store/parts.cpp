@@ -22,6 +22,8 @@ constexpr std::int64_t kApplicationId = 0x46535043;  // "FSPC"
 constexpr std::size_t kPartBytes = 1U << 20;
 constexpr std::size_t kMostHeaderBytes = 256;
 constexpr std::string_view kTextsHeader = "TEXTS";
+/// Each page is used once, and memory for a larger cache takes longer to get than the pages to read.
+constexpr const char* kSmallCache = "PRAGMA cache_size=16";
 constexpr std::string_view kSchema =
     "CREATE TABLE parts(name TEXT, part INTEGER, hash INTEGER, content BLOB, PRIMARY KEY(name, part));"
     "CREATE TABLE checksum(sum INTEGER);";
@@ -47,6 +49,7 @@ class PartReader {
       database_.run("PRAGMA cell_size_check=ON; BEGIN");
       check_kind_and_version();
       check_schema_and_size();
+      database_.run(kSmallCache);
     }
     Archive archive;
     bool has_all_hashes = true;
@@ -204,6 +207,7 @@ PartWriter::PartWriter(const Database& database, std::size_t expected_bytes) : d
                   "user_version={}; {}"
                   "INSERT INTO checksum VALUES(0)",
                   expected_bytes > 16 * kPartBytes ? 65536 : 4096, kApplicationId, kModelFormatVersion, kSchema));
+  database.run(kSmallCache);
 }
 
 void PartWriter::append(const std::string& name, SamplesView rows) {
