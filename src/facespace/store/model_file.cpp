@@ -100,10 +100,6 @@ void ModelFileEditor::append(const Archive& more) && {
   parts.commit();
 }
 
-bool is_model_file(const fs::path& path) {
-  return starts_as_model(Descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)).number());
-}
-
 void save_archive(const Archive& archive, const fs::path& path) {
   ModelFileWriter writer(path, array_bytes(archive));
   writer.append(archive);

@@ -14,9 +14,6 @@ namespace facespace {
 
 inline constexpr int kModelFormatVersion = 1;
 
-/// Whether `path` starts as a model file of any version does.
-[[nodiscard]] bool is_model_file(const std::filesystem::path& path);
-
 /// Replaces `path` in one step with a file that only its owner can read. Throws FileError.
 void save_archive(const Archive& archive, const std::filesystem::path& path);
 

@@ -96,7 +96,6 @@ TEST(ModelFile, ComesBackWholeFromFileAndBytes) {
   const testing::ScratchFolder folder;
   const fs::path path = folder / "file:מודל ?.fsp";
   save_archive(example(), path);
-  EXPECT_TRUE(is_model_file(path));
   EXPECT_TRUE(same(load_archive(path), example()));
   EXPECT_TRUE(same(archive_from_bytes(archive_to_bytes(example())), example()));
   EXPECT_TRUE(same(archive_from_bytes(read_file(path)), example()));
