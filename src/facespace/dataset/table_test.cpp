@@ -121,6 +121,7 @@ TEST_F(Tables, DoubtfulVectorsAreRefused) {
   EXPECT_TRUE(refused("a,1,2\nb,1,2\nTotal,2,4\n", {"line 3", "sum"}));
   EXPECT_TRUE(refused("1,2\n1,2\n1,x\n", {"line 3", "'x'"}));
   EXPECT_TRUE(refused("0,1,2,3,4\n5,3,1,2,2\n", {"line 1", "header"}));
+  EXPECT_TRUE(refused("id,label,a,,b,,,c,2.b1,5 #2x# x ~\n# ,ob,,bob,0", {}));  // Only a header and a remark.
 }
 
 TEST_F(Tables, LabelsLoadAsPeopleSaveThem) {

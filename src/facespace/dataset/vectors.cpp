@@ -145,7 +145,6 @@ std::optional<Collection> read_vectors(const Table& table) {
   Stage stage("Reading the table");
   table.for_each_row(*separator, [&](const Row& row) {
     stage.advance();
-
     if (row.line < form.first_line || is_comment(row, form.width) || (form.header && row.cells == form.header->cells))
       return true;
     append_values(table, form, row, marks, *values);
@@ -159,6 +158,7 @@ std::optional<Collection> read_vectors(const Table& table) {
     for (const auto& [heading, column] : form.others) entry.columns.emplace(heading, row.cell(column));
     return true;
   });
+  if (descriptions.empty()) return std::nullopt;
   marks.check(table);
   if (const std::string last = heading_of(descriptions.back().label.value_or("")); last == "total" || last == "sum") {
     throw DataError(table.place(last_line),
