@@ -70,14 +70,14 @@ std::size_t fortran_position(std::span<const std::size_t> shape, std::size_t ind
   return position;
 }
 
-/// With an `owner` of the bytes, values that are usable as they lie are not copied.
+/// Values that are usable as they lie are not copied, and keep the `owner` of the bytes alive.
 NpyArray decode(std::string_view bytes, const std::string& source, const std::shared_ptr<const void>& owner) {
   const NpyHeader header = parse_npy_header(bytes, bytes.size(), source);
   if (header.count == 0) throw DataError(source, "is an empty array; save at least one value");
   const std::size_t rows = header.shape.empty() ? 1 : header.shape[0];
   const std::size_t cols = header.count / rows;
   Samples values = with_types(header, source, [&]<class Stored, class Kept>(Stored, Kept) {
-    if (std::is_same_v<Stored, Kept> && owner && !header.big_endian && !header.fortran_order &&
+    if (std::is_same_v<Stored, Kept> && !header.big_endian && !header.fortran_order &&
         header.offset % sizeof(Kept) == 0) {
       return Samples(ConstView<Kept>(reinterpret_cast<const Kept*>(&bytes[header.offset]), rows, cols), owner);
     }
@@ -145,8 +145,6 @@ NpyHeader parse_npy_header(std::string_view start, std::size_t total_size, const
   }
   return header;
 }
-
-NpyArray parse_npy(std::string_view bytes, const std::string& source) { return decode(bytes, source, nullptr); }
 
 NpyHeader read_npy_header(const std::filesystem::path& path) {
   const std::size_t size = npy_file_size(path);

@@ -36,7 +36,6 @@ struct NpyHeader {
 /// Also throws FileError.
 [[nodiscard]] NpyHeader read_npy_header(const std::filesystem::path& path);
 
-[[nodiscard]] NpyArray parse_npy(std::string_view bytes, const std::string& source);
 [[nodiscard]] NpyArray read_npy(const std::filesystem::path& path);
 
 /// The values of an array of integers, whole floats or strings as exact text, for labels.

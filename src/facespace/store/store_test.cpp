@@ -23,6 +23,8 @@ std::string npy_with(const std::string& header, const std::string& values) {
   return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + values;
 }
 
+NpyArray read_npy_of(const std::string& bytes) { return read_npy(testing::ScratchFolder().write("a.npy", bytes)); }
+
 Archive example(std::size_t rows = 300, std::uint64_t seed = 1) {
   Archive archive;
   archive.put("pixels", testing::random_bytes(rows, 10'000, seed));
@@ -49,18 +51,17 @@ void run_sql(const fs::path& path, const char* sql) {
 TEST(Npy, KeepsShapeAndValues) {
   const Matrix<double> values = testing::gaussian_matrix(4, 6, 1);
   const std::vector<std::size_t> shape{4, 2, 3};
-  const testing::ScratchFolder folder;
-  const NpyArray read = read_npy(folder.write("a.npy", to_npy(values, shape)));
+  const NpyArray read = read_npy_of(to_npy(values, shape));
   EXPECT_EQ(read.shape, shape);
   EXPECT_TRUE(std::ranges::equal(read.values.to<double>().values(), values.values()));
 }
 
 TEST(Npy, ReadsBigEndianFortranOrderAndHalfFloats) {
-  const NpyArray turned = parse_npy(
-      npy_with("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }", "\0\1\0\4\0\2\0\5\0\3\xff\xfa"s), "a");
+  const NpyArray turned = read_npy_of(
+      npy_with("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }", "\0\1\0\4\0\2\0\5\0\3\xff\xfa"s));
   EXPECT_TRUE(std::ranges::equal(turned.values.to<float>().values(), std::array<float, 6>{1, 2, 3, 4, 5, -6}));
   const NpyArray half =
-      parse_npy(npy_with("{'descr': '<f2', 'fortran_order': False, 'shape': (2,), }", "\0\x3e\0\xc0"s), "a");
+      read_npy_of(npy_with("{'descr': '<f2', 'fortran_order': False, 'shape': (2,), }", "\0\x3e\0\xc0"s));
   EXPECT_TRUE(std::ranges::equal(half.values.to<float>().values(), std::array{1.5F, -2.F}));
 }
 
@@ -77,19 +78,17 @@ TEST(Npy, GivesLabelsAsExactText) {
 TEST(Npy, ReadsHeadersOfPython2AndOfOtherWriters) {
   for (const char* header : {"{'descr': '|u1', 'fortran_order': False, 'shape': (1L, 2L), }",
                              R"({"shape" : ( 1 , 2 ), "descr":"<u1", "fortran_order":False})"}) {
-    EXPECT_EQ(parse_npy(npy_with(header, "xx"), "a").shape, (std::vector<std::size_t>{1, 2}));
+    EXPECT_EQ(read_npy_of(npy_with(header, "xx")).shape, (std::vector<std::size_t>{1, 2}));
   }
 }
 
 TEST(Npy, RefusesWhatItCannotHold) {
-  const auto parse = [](const std::string& header) {
-    return [=] { (void)parse_npy(npy_with(header, "xx"), "a.npy"); };
-  };
+  const auto parse = [](const std::string& header) { return [=] { (void)read_npy_of(npy_with(header, "xx")); }; };
   EXPECT_TRUE(
       refuses<DataError>(parse("{'descr': '|O', 'fortran_order': False, 'shape': (1,), }"), {"a.npy", "objects"}));
   EXPECT_TRUE(refuses<DataError>(parse("{'descr': '|u1', 'fortran_order': False, 'shape': (4294967296, 4294967296), }"),
                                  {"cut off"}));
-  EXPECT_TRUE(refuses<DataError>([] { (void)parse_npy("path;label\nand so on", "a.npy"); }, {"not a .npy"}));
+  EXPECT_TRUE(refuses<DataError>([] { (void)read_npy_of("path;label\nand so on"); }, {"not a .npy"}));
 }
 
 TEST(ModelFile, ComesBackWholeFromFileAndBytes) {
