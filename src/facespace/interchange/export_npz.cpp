@@ -1,5 +1,8 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <minizip/zip.h>
+
+#include <cstdio>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
@@ -30,12 +33,20 @@ std::u32string code_points(const std::string& text) {
   }
 }
 
+/// A pending file has no name, so minizip gets its descriptor in place of one.
+zipFile zip_into(const PendingFile& file) {
+  zlib_filefunc64_def calls{};
+  fill_fopen64_filefunc(&calls);
+  calls.zopen64_file = [](void*, const void* pending, int) -> void* {
+    return fdopen(fcntl(static_cast<const PendingFile*>(pending)->descriptor(), F_DUPFD_CLOEXEC, 0), "wb");
+  };
+  return zipOpen2_64(&file, APPEND_STATUS_CREATE, nullptr, &calls);
+}
+
 class NpzWriter {
  public:
   explicit NpzWriter(const std::filesystem::path& path)
-      : target_(path),
-        file_(path, PendingFile::Access::owner_only),
-        zip_(zipOpen64(file_.path().c_str(), APPEND_STATUS_CREATE)) {
+      : target_(path), file_(path, PendingFile::Access::owner_only), zip_(zip_into(file_)) {
     check(zip_ ? ZIP_OK : ZIP_ERRNO);
   }
 
