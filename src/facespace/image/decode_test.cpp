@@ -1,12 +1,12 @@
 #include "facespace/image/decode.hpp"
 
 #include <fmt/core.h>
-#include <libdeflate.h>
 
 #include <cmath>
 #include <csignal>
 #include <vector>
 
+#include "facespace/base/deflate.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
 #include "facespace/base/parallel.hpp"
@@ -63,10 +63,7 @@ std::string png_chunk(const std::string& body) {
 std::string png_file(std::uint32_t width, std::uint32_t height, char depth, char colour_type, const std::string& row,
                      const std::string& extra = "") {
   const std::string raw = '\0' + row;
-  std::string packed(raw.size() + 64, '\0');
-  libdeflate_compressor* compressor = libdeflate_alloc_compressor(6);
-  packed.resize(libdeflate_zlib_compress(compressor, raw.data(), raw.size(), packed.data(), packed.size()));
-  libdeflate_free_compressor(compressor);
+  const std::string packed = deflate::pack(deflate::kZlib, 6, std::as_bytes(std::span(raw)));
   return "\x89PNG\r\n\x1a\n" +
          png_chunk("IHDR" + big_endian(width) + big_endian(height) + depth + colour_type + "\0\0\0"s) + extra +
          png_chunk("IDAT" + packed) + png_chunk("IEND");

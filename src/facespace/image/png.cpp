@@ -1,8 +1,4 @@
-#include <libdeflate.h>
-
-#include <memory>
-#include <new>
-
+#include "facespace/base/deflate.hpp"
 #include "facespace/image/arrays.hpp"
 #include "facespace/image/codecs.hpp"
 #include "facespace/image/unfilter.hpp"
@@ -17,7 +13,6 @@ constexpr std::size_t kSignature = 8;
 constexpr std::size_t kChunkFrame = 12;  // Length, type and checksum.
 constexpr std::size_t kHeaderFields = kSignature + 8;
 constexpr std::size_t kHeaderEnd = kSignature + kChunkFrame + 13;
-constexpr std::size_t kBestDeflateRatio = 1032;
 
 std::size_t big_endian(std::string_view bytes, std::size_t position) {
   return unsigned_at(bytes, position, 4, std::endian::big);
@@ -62,14 +57,6 @@ std::string compressed_pixels(std::string_view bytes) {
   return {};
 }
 
-bool inflate(std::string_view stream, std::span<std::uint8_t> target) {
-  const std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater(
-      libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
-  if (!inflater) throw std::bad_alloc();
-  return libdeflate_zlib_decompress(inflater.get(), stream.data(), stream.size(), target.data(), target.size(),
-                                    nullptr) == LIBDEFLATE_SUCCESS;
-}
-
 }  // namespace
 
 std::optional<Header> png_header(std::string_view bytes) {
@@ -86,10 +73,11 @@ std::optional<Image> decode_plain_png(std::string_view bytes, Size size) {
   const std::size_t channels = plain_channels(bytes);
   if (channels == 0) return std::nullopt;
   const std::string stream = compressed_pixels(bytes);
-  if (stream.size() * kBestDeflateRatio < size.area() * channels) return std::nullopt;
+  if (stream.size() * deflate::kBestRatio < size.area() * channels) return std::nullopt;
   auto filtered = Matrix<std::uint8_t>::uninitialized(size.height, 1 + size.width * channels);
   auto pixels = Matrix<std::uint8_t>::uninitialized(size.height, size.width * channels);
-  if (!inflate(stream, filtered.values()) || !unfilter(filtered, channels, pixels)) return std::nullopt;
+  if (!deflate::unpack(deflate::kZlib, stream, std::as_writable_bytes(filtered.values()))) return std::nullopt;
+  if (!unfilter(filtered, channels, pixels)) return std::nullopt;
   return to_image(std::move(pixels), {.channels = channels});
 }
 

@@ -1,9 +1,6 @@
-#include <libdeflate.h>
-
 #include <algorithm>
-#include <memory>
-#include <new>
 
+#include "facespace/base/deflate.hpp"
 #include "facespace/image/convert.hpp"
 #include "facespace/image/encode.hpp"
 
@@ -36,15 +33,6 @@ Matrix<std::uint8_t> filtered_rows(const Image& image) {
   return rows;
 }
 
-std::string deflated(std::span<const std::uint8_t> bytes) {
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflater(
-      libdeflate_alloc_compressor(1), &libdeflate_free_compressor);
-  if (!deflater) throw std::bad_alloc();
-  std::string stream(libdeflate_zlib_compress_bound(deflater.get(), bytes.size()), '\0');
-  stream.resize(libdeflate_zlib_compress(deflater.get(), bytes.data(), bytes.size(), stream.data(), stream.size()));
-  return stream;
-}
-
 }  // namespace
 
 std::string encode_png(const Image& image) {
@@ -54,7 +42,7 @@ std::string encode_png(const Image& image) {
   header += {8, static_cast<char>(image.shape.channels == 3 ? 2 : 0), 0, 0, 0};
   std::string bytes = "\x89PNG\r\n\x1a\n";
   append_chunk(bytes, "IHDR", header);
-  append_chunk(bytes, "IDAT", deflated(filtered_rows(image).values()));
+  append_chunk(bytes, "IDAT", deflate::pack(deflate::kZlib, 1, std::as_bytes(filtered_rows(image).values())));
   append_chunk(bytes, "IEND", "");
   return bytes;
 }

@@ -1,13 +1,12 @@
 #include "facespace/interchange/opencv_text.hpp"
 
 #include <fmt/core.h>
-#include <libdeflate.h>
 
 #include <algorithm>
 #include <cctype>
-#include <memory>
 #include <utility>
 
+#include "facespace/base/deflate.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
 #include "facespace/base/limits.hpp"
@@ -23,30 +22,14 @@ void check_size(const std::string& source, std::uintmax_t bytes) {
 }
 
 std::string gunzip(const std::string& source, std::string_view bytes) {
-  constexpr std::size_t kBestRatio = 1032;
   std::size_t size = 0;  // The last four bytes, the lowest first.
   for (std::size_t i = 1; i <= 4; ++i) size = size << 8 | static_cast<std::uint8_t>(bytes[bytes.size() - i]);
-  if (size <= kBestRatio * bytes.size()) {
+  if (size <= deflate::kBestRatio * bytes.size()) {
     check_size(source, size);
-    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-        libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
-    if (!inflater) throw std::bad_alloc();
     std::string text(size, '\0');
-    if (libdeflate_gzip_decompress(inflater.get(), bytes.data(), bytes.size(), text.data(), size, nullptr) ==
-        LIBDEFLATE_SUCCESS) {
-      return text;
-    }
+    if (deflate::unpack(deflate::kGzip, bytes, std::as_writable_bytes(std::span(text)))) return text;
   }
   throw ModelError(source, "is a damaged gzip file; copy it again");
-}
-
-std::string gzip(std::string_view text) {
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflater(
-      libdeflate_alloc_compressor(3), &libdeflate_free_compressor);
-  if (!deflater) throw std::bad_alloc();
-  std::string bytes(libdeflate_gzip_compress_bound(deflater.get(), text.size()), '\0');
-  bytes.resize(libdeflate_gzip_compress(deflater.get(), text.data(), text.size(), bytes.data(), bytes.size()));
-  return bytes;
 }
 
 std::string lower_extension(const std::filesystem::path& path) {
@@ -168,7 +151,7 @@ std::string read_opencv_text(const std::filesystem::path& path) {
 void write_opencv_text(const std::filesystem::path& path, std::string_view text) {
   PendingFile file(path, PendingFile::Access::owner_only);
   if (is_gzip_name(path)) {
-    file.append(gzip(text));
+    file.append(deflate::pack(deflate::kGzip, 3, std::as_bytes(std::span(text))));
   } else {
     file.append(text);
   }
