@@ -5,7 +5,6 @@ Usage: accuracy.py [PROTOCOL...]. docs/eigenfilters.md describes the protocols.
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -48,15 +47,8 @@ def orl(enrolled: int) -> Split:
 
 
 def pointing04() -> Split:
-    images, labels, enrolled = [], [], []
-    for path in sorted((data_folder() / "pointing04").glob("*/*.jpg")):
-        x, y, width, height = map(int, path.with_suffix(".txt").read_text().split()[-4:])
-        box = np.s_[max(y - height // 2, 0) : y + height // 2, max(x - width // 2, 0) : x + width // 2]
-        images.append(np.array(Image.open(path).convert("L"))[box])
-        labels.append(int(path.parent.name[-2:]))
-        enrolled.append(re.search(r"\+0[+-](0|45|90)$", path.stem) is not None)
-    crops = np.array([cv2.resize(image, (92, 112), interpolation=cv2.INTER_AREA) for image in images], np.uint8)
-    return divide(Pictures(crops, np.array(labels, np.int32)), np.array(enrolled))
+    pictures, poses = datasets.pointing04((92, 112))
+    return divide(pictures, np.isin(poses, ["+0-90", "+0-45", "+0+0", "+0+45", "+0+90"]))
 
 
 def imm() -> Split:

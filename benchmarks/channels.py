@@ -46,16 +46,8 @@ class Scene(NamedTuple):
 
 
 def pointing() -> Scene:
-    """The faces' boxes at 64 x 80, in the order of each person's sweep."""
-    paths = sorted((datasets.data_folder() / "pointing04").glob("*/*.jpg"))
-    images = []
-    for path in paths:
-        x, y, width, height = map(int, path.with_suffix(".txt").read_text().split()[-4:])
-        picture: Any = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
-        box = picture[max(y - height // 2, 0) : y + height // 2, max(x - width // 2, 0) : x + width // 2]
-        images.append(cv2.resize(box, (64, 80), interpolation=cv2.INTER_AREA))
-    people = np.array([int(path.parent.name[-2:]) for path in paths])
-    return Scene(np.array(images), people, np.array([path.stem.endswith("+0+0") for path in paths]))
+    pictures, poses = datasets.pointing04((64, 80))
+    return Scene(*pictures, poses == "+0+0")
 
 
 def extended_yale() -> Scene:

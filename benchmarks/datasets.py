@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import os
+import re
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -37,6 +38,19 @@ def read_folder(name: str) -> Pictures:
     labels = np.unique([path.parent.name for path in paths], return_inverse=True)[1]
     images = [cv2.imread(str(path), cv2.IMREAD_GRAYSCALE) for path in paths]
     return Pictures(np.array(images), labels.astype(np.int32))
+
+
+def pointing04(size: tuple[int, int]) -> tuple[Pictures, NDArray[np.str_]]:
+    """The faces' boxes at `size`, in the order of each person's sweep, and their tilts and pans, such as "+0-45"."""
+    paths = sorted((data_folder() / "pointing04").glob("*/*.jpg"))
+    images = []
+    for path in paths:
+        x, y, width, height = map(int, path.with_suffix(".txt").read_text().split()[-4:])
+        picture = np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
+        box = picture[max(y - height // 2, 0) : y + height // 2, max(x - width // 2, 0) : x + width // 2]
+        images.append(cv2.resize(box, size, interpolation=cv2.INTER_AREA))
+    people = np.array([int(path.parent.name[-2:]) for path in paths], np.int32)
+    return Pictures(np.array(images), people), np.array([re.sub(r"^[^+-]*", "", path.stem) for path in paths])
 
 
 def mnist() -> Pictures:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import facespace
-from datasets import data_folder, paths_in, read_folder
+from datasets import data_folder, paths_in, pointing04, read_folder
 from numpy_lighting import NumpyCones, directions, numpy_recovery
 from timing import best_times, duration, print_header, race
 
@@ -82,19 +82,6 @@ def shapes(yale: Yale) -> None:
     print("RMS against the relit photo: relit {:.1f}, left as it is {:.1f}".format(*table.mean(0)[3:]))
 
 
-def pointing() -> tuple[Array, Array, Array]:
-    """The boxes cut out, their people, and which are frontal."""
-    paths = sorted((data_folder() / "pointing04").glob("*/*.jpg"))
-    images = []
-    for path in paths:
-        x, y, width, height = map(int, path.with_suffix(".txt").read_text().split()[-4:])
-        picture = np.asarray(cv2.imread(str(path), cv2.IMREAD_GRAYSCALE))
-        box = cv2.getRectSubPix(picture, (width, height), (x, y))
-        images.append(cv2.resize(box, (64, 80), interpolation=cv2.INTER_AREA))
-    frontal = np.array([path.stem.endswith("+0+0") for path in paths])
-    return np.array(images), np.array([path.parent.name for path in paths]), frontal
-
-
 def with_views(images: Array, labels: Array, folder: Path) -> tuple[Array, Array, Array]:
     """Crops, labels and sources. A person's views come from the model that was made without them."""
     odd = np.unique(labels, return_inverse=True)[1] % 2
@@ -113,7 +100,8 @@ def synthetic(yale: Yale, folder: Path) -> None:
         yale.model_without(parity).save(folder / f"{parity}.fsm")
     orl = read_folder("orl")
     first = np.array([path.stem == "1" for path in paths_in("orl")])
-    boxes, people, frontal = pointing()
+    (boxes, people), poses = pointing04((64, 80))
+    frontal = poses == "+0+0"
     small = np.array([cv2.resize(image, (84, 96), interpolation=cv2.INTER_AREA) for image in yale.images])
     print("| Errors | Method | Without | light | pose | light,pose |\n|---|---|---|---|---|---|")
     for name, images, labels, train, test in (

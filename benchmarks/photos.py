@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,6 +16,7 @@ from PIL import Image
 
 import facespace
 from datasets import data_folder, program
+from timing import run_measured
 
 Picture = NDArray[np.uint8]
 DRAWS = 3
@@ -103,13 +102,10 @@ def video(frames: int = 150) -> None:
         for name, form in forms.items():
             subprocess.run([*source, "-frames:v", str(frames), *form.split(), stream], check=True)
             with stream.open("rb") as data:
-                before, start = os.times(), time.perf_counter()
-                command: list[str | Path] = ["/usr/bin/time", "-f", "peak %M", program(), "identify", model, "-"]
-                result = subprocess.run(command, stdin=data, capture_output=True, text=True, check=True)
-            rate = frames / (time.perf_counter() - start)
+                before = os.times()
+                run = run_measured([program(), "identify", model, "-"], stdin=data)
             work = (sum(os.times()[2:4]) - sum(before[2:4])) / frames
-            (peak,) = re.findall(r"peak (\d+)", result.stderr)
-            print(f"| {name} | {rate:.0f} | {1e3 * work:.1f} ms | {int(peak) / 1024:.0f} MB |")
+            print(f"| {name} | {frames / run.seconds:.0f} | {1e3 * work:.1f} ms | {run.peak_bytes / 2**20:.0f} MB |")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ Each run of facespace is a process of its own, so that its peak resident memory 
 from __future__ import annotations
 
 import argparse
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,7 +16,7 @@ import numpy as np
 from sklearn.decomposition import IncrementalPCA
 
 from datasets import program, tall
-from timing import duration, print_header, print_row
+from timing import duration, print_header, print_row, run_measured
 
 ROWS, COMPONENTS, BUDGET = 200_000, 100, "1G"
 PEER_ROWS = 4000
@@ -46,23 +45,15 @@ def write_faces(folder: Path, rows: int) -> Path:
     return path
 
 
-def measure(*command: object) -> tuple[str, float, float]:
-    """What a command prints, its seconds and its peak in MiB."""
-    words = ["time", "-f", "%e %M", *map(str, command)]
-    result = subprocess.run(words, capture_output=True, text=True, check=True)
-    seconds, kibibytes = result.stderr.split()[-2:]
-    return result.stdout, float(seconds), int(kibibytes) / 1024
-
-
-def fit_pca(path: Path) -> tuple[float, float]:
-    printed, _, peak = measure(sys.executable, "-c", FIT, path, path.with_name("eigenvalues.npy"))
+def fit_pca(path: Path) -> tuple[float, int]:
+    printed, _, peak = run_measured([sys.executable, "-c", FIT, path, path.with_name("eigenvalues.npy")])
     return float(printed), peak
 
 
-def train(path: Path) -> tuple[float, float]:
+def train(path: Path) -> tuple[float, int]:
     inputs = (path, "--labels", path.with_suffix(".txt"), "-o", path.with_suffix(".fsp"))
     options = ("--method", "eigenfaces", "--components", COMPONENTS, "--memory", BUDGET)
-    return measure(program(), "train", *inputs, *options)[1:]
+    return run_measured([program(), "train", *inputs, *options])[1:]
 
 
 def time_peer(path: Path, rows: int, batch: int) -> float:
@@ -98,7 +89,7 @@ def show_growth(paths: list[Path]) -> None:
     for task, run in (("PCA.fit", fit_pca), ("facespace train", train)):
         for path in paths:
             seconds, peak = run(path)
-            print(f"| {task} | {int(path.stem):,} | {duration(seconds)} | {peak:.0f} MiB |", flush=True)
+            print(f"| {task} | {int(path.stem):,} | {duration(seconds)} | {peak / 2**20:.0f} MiB |", flush=True)
 
 
 def main() -> None:

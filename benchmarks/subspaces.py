@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import itertools
 import os
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -24,7 +23,7 @@ import datasets
 import facespace
 import numpy_route
 from datasets import Pictures
-from timing import print_header, race
+from timing import print_header, race, run_measured
 
 SETS: dict[str, tuple[Callable[[], Pictures], int]] = {
     "orl": (lambda: datasets.read_folder("orl"), 100),
@@ -102,14 +101,6 @@ def race_opencv(name: str, pictures: Pictures, k: int, folder: Path) -> Any:
     return eigen
 
 
-def peak_megabytes(command: list[Any]) -> float:
-    """Runs a command. GNU time measures it, since a child of this process would inherit its peak."""
-    result = subprocess.run(
-        ["/usr/bin/time", "-f", "%M", *map(str, command)], capture_output=True, text=True, check=True
-    )
-    return int(result.stderr.split()[-1]) * 1024 / 1e6
-
-
 def race_processes(name: str, pictures: Pictures, k: int, folder: Path) -> None:
     source, labels = datasets.data_folder() / name, []
     if name != "extyaleb":
@@ -119,10 +110,11 @@ def race_processes(name: str, pictures: Pictures, k: int, folder: Path) -> None:
     model = folder / "model.fsp"
     ours = [datasets.program(), "train", source, *labels, "-o", model, "--method", "eigenfaces", "--components", k]
     theirs = [sys.executable, numpy_route.__file__, source, k, folder / "model.npz"]
-    race(f"{name}: file to file", lambda: peak_megabytes(ours), {"NumPy float64": lambda: peak_megabytes(theirs)}, 6)
+    race(f"{name}: file to file", lambda: run_measured(ours), {"NumPy float64": lambda: run_measured(theirs)}, 6)
     side = min(len(pictures.images), pictures.images[0].size)
     allowed = (3 * pictures.images.nbytes + os.path.getsize(model) + 8 * side**2) / 1e6
-    print(f"| {name}: peak memory | {peak_megabytes(ours):.0f} MB | 3 x data + model + Gram | {allowed:.0f} MB | |")
+    peak = run_measured(ours).peak_bytes / 1e6
+    print(f"| {name}: peak memory | {peak:.0f} MB | 3 x data + model + Gram | {allowed:.0f} MB | |")
 
 
 def main() -> None:

@@ -1,11 +1,32 @@
-"""Times contenders side by side and prints their ratios."""
+"""Times contenders side by side and prints their ratios, and measures commands."""
 
 from __future__ import annotations
 
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import IO, NamedTuple
 
 Work = Callable[[], object]
+
+
+class Run(NamedTuple):
+    printed: str
+    seconds: float
+    peak_bytes: int
+
+
+def run_measured(command: Iterable[object], folder: Path | None = None, stdin: IO[bytes] | None = None) -> Run:
+    """Runs a command that must succeed. GNU time gives its memory, since our own child would inherit our peak."""
+    words = [str(word) for word in command]
+    start = time.perf_counter()
+    result = subprocess.run(["time", "-f", "%M", *words], cwd=folder, stdin=stdin, capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    if result.returncode:
+        sys.exit(f"{' '.join(words)} failed:\n{result.stderr}")
+    return Run(result.stdout, seconds, int(result.stderr.split()[-1]) * 1024)
 
 
 def best_times(contenders: Mapping[str, Work], budget: float = 1.0, rounds: int = 3) -> dict[str, float]:

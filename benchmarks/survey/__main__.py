@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from datasets import program
-from timing import duration
+from timing import duration, run_measured
 
 from .jobs import JOBS, MENPOFIT, NO_PEER, Job
 from .scenes import SCENES
@@ -44,14 +43,8 @@ class Row(NamedTuple):
 
 
 def run(command: list[str], folder: Path, times_itself: bool) -> Cost:
-    """GNU time measures the memory, since a child of this process would inherit its peak."""
-    start = time.perf_counter()
-    result = subprocess.run(["/usr/bin/time", "-f", "%M", *command], cwd=folder, capture_output=True, text=True)
-    whole = time.perf_counter() - start
-    if result.returncode:
-        sys.exit(f"{' '.join(command)} failed:\n{result.stderr}")
-    seconds = float(result.stdout.split()[-1]) if times_itself else whole
-    return Cost(seconds, int(result.stderr.split()[-1]) * 1024 / 1e6)
+    printed, whole, peak_bytes = run_measured(command, folder)
+    return Cost(float(printed.split()[-1]) if times_itself else whole, peak_bytes / 1e6)
 
 
 def commands(job: Job) -> list[list[str]]:
