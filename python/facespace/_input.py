@@ -59,7 +59,7 @@ def in_order(picture: NDArray[Any], bgr: bool) -> NDArray[Any]:
     return np.ascontiguousarray(picture[..., ::-1]) if bgr and picture.ndim == 3 else picture
 
 
-def _is_path(value: object) -> bool:
+def is_path(value: object) -> bool:
     return isinstance(value, (str, bytes, os.PathLike))
 
 
@@ -112,7 +112,7 @@ class _Gatherer:
         """Returns whether `images` was a single picture or vector rather than a collection."""
         if type(images) is np.ndarray and images.dtype is _BYTES:
             return self._add_array(images)
-        if _is_path(images):
+        if is_path(images):
             self._add_items([images])
             return self.found.source(len(self.found) - 1) == os.fsdecode(images)
         if _is_pil(images):
@@ -124,7 +124,7 @@ class _Gatherer:
         return False
 
     def _add_items(self, items: Iterable[Any]) -> None:
-        for are_paths, group in groupby(items, _is_path):
+        for are_paths, group in groupby(items, is_path):
             if are_paths:
                 self.found.add_paths([_checked_path(path) for path in group], self._path_options)
             else:

@@ -6,19 +6,25 @@ task changes its inputs or anything else, and nothing is scattered, so Dask can 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import math
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from . import _core
 from ._errors import DataError, OptionError
 from ._estimators import LDA, PCA
-from ._input import gather_labelled
+from ._incremental import Projection
+from ._input import gather_labelled, is_path
 from ._recognizer import Recognizer
 from ._results import Answer
 
 try:
     import dask.array
+    from dask.sizeof import sizeof
 except ImportError as error:
     raise ImportError("facespace.dask needs Dask: pip install 'facespace[dask]'") from error
 
@@ -36,7 +42,7 @@ def fit(estimator: Estimator, samples: Shares, labels: Any = None, *, label_from
 
     `samples` is a Dask array, with one label for each row in `labels`. Or it is a list of shares, with a list
     of as many arrays of labels; a share is anything that the estimator's `fit` takes, or a delayed one. The
-    workers must be able to read any paths.
+    workers must be able to read any paths; a relative one starts at this process's working folder.
 
     For PCA and LDA, each share is summed where it lies, and only the sums travel. A Recognizer keeps its
     images, so the workers' crops come to this machine too, where the training ends. Its labels may be those of
@@ -48,10 +54,11 @@ def fit(estimator: Estimator, samples: Shares, labels: Any = None, *, label_from
     if label_from is not None:
         raise OptionError("label_from is for a Recognizer; give PCA and LDA their labels")
     if isinstance(samples, dask.array.Array) and samples.ndim > 2:
+        samples = _with_known_sizes(samples)
         samples = samples.reshape(len(samples), -1)
     kind, options = type(estimator), estimator.get_params()
-    sums = [dask.delayed(_sum)(kind, options, *pair) for pair in _labelled_shares(samples, labels)]
-    fitted: Estimator = _tree(kind.merge, sums).compute()
+    sums = [dask.delayed(_sum)(kind, options, *pair, os.getcwd()) for pair in _labelled_shares(samples, labels)]
+    fitted: Estimator = _tree(_merge, sums).compute()
     fitted._require_solution()
     return fitted
 
@@ -65,30 +72,49 @@ def identify(
     delayed one.
     """
     shared = dask.delayed(model, traverse=False)
-    tasks = [dask.delayed(_ask)(shared, share, skip_bad, options) for share in _shares_of(images)]
-    answers = [answer for part in dask.compute(*tasks) for answer in part]
-    if isinstance(images, dask.array.Array):
-        return [replace(answer, source=f"images[{i}]") for i, answer in enumerate(answers)]
+    tasks = [dask.delayed(_ask)(shared, share, skip_bad, options, os.getcwd()) for share in _shares_of(images)]
+    answers: list[Answer] = []
+    for part in dask.compute(*tasks):
+        for row, answer in enumerate(part):
+            is_row = answer.source == f"images[{row}]"
+            answers.append(replace(answer, source=f"images[{len(answers)}]") if is_row else answer)
     return answers
+
+
+def _with_known_sizes(array: dask.array.Array) -> dask.array.Array:
+    """After a selection by a mask, Dask does not know how many rows each block has."""
+    return array.copy().compute_chunk_sizes() if math.isnan(array.size) else array
 
 
 def _shares_of(data: Shares) -> list[Any]:
     if isinstance(data, dask.array.Array):
-        blocks = data.rechunk(dict.fromkeys(range(1, data.ndim), -1)).to_delayed().ravel()
-        data = [block for block, rows in zip(blocks, data.chunks[0], strict=True) if rows != 0]
+        array = _with_known_sizes(data)
+        blocks = array.rechunk(dict.fromkeys(range(1, array.ndim), -1)).to_delayed().ravel()
+        data = [block for block, rows in zip(blocks, array.chunks[0], strict=True) if rows != 0]
     if not isinstance(data, (list, tuple)) or not data:
         raise DataError("give a Dask array, or a list with one or more shares of the data")
-    return list(data)
+    # An iterator could be neither sent nor read a second time.
+    return [list(share) if isinstance(share, Iterator) else share for share in data]
+
+
+def _cut_like(samples: dask.array.Array, labels: Any) -> list[Any]:
+    is_lazy = dask.is_dask_collection(labels)
+    if is_lazy:
+        labels = _with_known_sizes(dask.array.asarray(labels))
+    if len(labels) != len(samples):
+        raise DataError(f"there are {len(samples)} samples but {len(labels)} labels; give one each")
+    if is_lazy:
+        return _shares_of(labels.rechunk({0: samples.chunks[0]}))
+    # As a Dask array, they would lose their types.
+    return [labels[start:end] for start, end in pairwise([0, *accumulate(samples.chunks[0])]) if start < end]
 
 
 def _labelled_shares(samples: Shares, labels: Any) -> list[tuple[Any, Any]]:
+    if isinstance(samples, dask.array.Array) and labels is not None:
+        samples = _with_known_sizes(samples)
+        labels = _cut_like(samples, labels)
     shares = _shares_of(samples)
-    if labels is None:
-        labels = [None] * len(shares)
-    elif isinstance(samples, dask.array.Array):
-        if len(labels) != len(samples):
-            raise DataError(f"there are {len(samples)} samples but {len(labels)} labels; give one each")
-        labels = _shares_of(dask.array.asarray(labels).rechunk(samples.chunks[:1]))
+    labels = [None] * len(shares) if labels is None else labels
     if len(labels) != len(shares):
         raise DataError(f"there are {len(shares)} shares but {len(labels)} arrays of labels; give one each")
     return list(zip(shares, labels, strict=True))
@@ -102,14 +128,10 @@ def _tree(merge: Callable[[Any, Any], Any], level: list[Any]) -> Any:
     return level[0]
 
 
-def _sum(kind: type[PCA | LDA], options: dict[str, Any], samples: Any, labels: Any) -> PCA | LDA:
-    return kind(**options).partial_fit(samples, labels)
-
-
 def _fit_recognizer(model: Recognizer, shares: list[tuple[Any, Any]], label_from: str | None) -> Any:
     options = model._train_options()
     prepared = [
-        dask.delayed(_prepare)(images, labels, label_from, model.bgr, f"share{number}", options)
+        dask.delayed(_prepare)(images, labels, label_from, model.bgr, f"share{number}", options, os.getcwd())
         for number, (images, labels) in enumerate(shares)
     ]
     total = dask.delayed(sum)([share[1] for share in prepared])
@@ -119,13 +141,47 @@ def _fit_recognizer(model: Recognizer, shares: list[tuple[Any, Any]], label_from
     return fitted._replace(lambda: _core.train_on_shares([share for share, _ in crops], summed))
 
 
-# Tasks are plain functions, which Dask sends by name.
+def _most_bytes(estimator: Projection) -> int:
+    """Dask goes by this when it chooses which sums to move, and which to spill to disk."""
+    statistics = vars(estimator).get("_statistics")
+    if statistics is None:
+        return sys.getsizeof(estimator)
+    values: int = estimator.n_features_in_
+    rows: int = min(statistics.count(), values) + len(getattr(estimator, "classes_", ()))
+    return 8 * values * rows
+
+
+sizeof.register(Projection, _most_bytes)
+
+
+# Tasks are plain functions, which Dask sends by name. `folder` is the caller's working folder.
+
+
+def _seen_from(folder: str, paths: Any) -> Any:
+    """A worker may have started in another folder, where a relative path names other files."""
+    if isinstance(paths, (list, tuple)):
+        return [_seen_from(folder, path) for path in paths]
+    if is_path(paths) and folder != os.getcwd():
+        return os.path.join(folder, os.fsdecode(paths))
+    return paths
+
+
+def _sum(kind: type[PCA | LDA], options: dict[str, Any], samples: Any, labels: Any, folder: str) -> PCA | LDA:
+    return kind(**options).partial_fit(_seen_from(folder, samples), labels)
+
+
+def _merge(a: Projection, b: Projection) -> Projection:
+    """A share without rows leaves its estimator unfitted."""
+    return a.merge(b) if a._started() and b._started() else a if a._started() else b
 
 
 def _prepare(
-    images: Any, labels: Any, label_from: str | None, bgr: bool, name: str, options: dict[str, str]
+    images: Any, labels: Any, label_from: str | None, bgr: bool, name: str, options: dict[str, str], folder: str
 ) -> tuple[bytes, int]:
-    return _core.prepare_share(gather_labelled(images, labels, label_from, bgr, name=name), options)
+    labels = _seen_from(folder, labels) if is_path(labels) else labels
+    if options.get("appearance"):
+        options = {**options, "appearance": _seen_from(folder, options["appearance"])}
+    return _core.prepare_share(gather_labelled(_seen_from(folder, images), labels, label_from, bgr, name=name), options)
 
 
 def _sum_share(share: tuple[bytes, int], total: int) -> bytes:
@@ -136,6 +192,6 @@ def _add_sums(a: bytes, b: bytes) -> bytes:
     return _core.add_sums(a, b)
 
 
-def _ask(model: Recognizer, images: Any, skip_bad: bool, options: QueryOptions) -> list[Answer]:
-    answers = model.identify(images, skip_bad=skip_bad, **options)
+def _ask(model: Recognizer, images: Any, skip_bad: bool, options: QueryOptions, folder: str) -> list[Answer]:
+    answers = model.identify(_seen_from(folder, images), skip_bad=skip_bad, **options)
     return answers if isinstance(answers, list) else [answers]

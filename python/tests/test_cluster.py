@@ -1,6 +1,7 @@
 """facespace.dask on a real cluster of two worker processes."""
 
 import os
+import pickle
 import signal
 
 import numpy as np
@@ -13,6 +14,7 @@ import facespace
 distributed = pytest.importorskip("distributed")
 
 import dask.array  # noqa: E402
+from dask.sizeof import sizeof  # noqa: E402
 
 import facespace.dask  # noqa: E402
 
@@ -68,6 +70,67 @@ def test_answers_equal_those_of_one_machine(faces, folder):
     assert facespace.dask.identify(model, queries, top=2) == model.identify(faces.test, top=2)
     shares = [folder / "p3", folder / "p1" / "0.png"]
     assert facespace.dask.identify(model, shares) == model.identify(shares)
+
+
+def test_rows_are_numbered_across_shares_and_a_share_may_be_an_iterator(faces):
+    model = facespace.Recognizer("nearest").fit(faces.train, faces.labels)
+    assert facespace.dask.identify(model, [faces.test[:3], (row for row in faces.test[3:])]) == model.identify(
+        faces.test
+    )
+
+
+def test_a_mask_may_leave_blocks_empty_and_of_unknown_size(faces):
+    kept = np.arange(len(faces.train)) >= 20
+    images, labels, mask = (dask.array.from_array(array, 16) for array in (faces.train, faces.labels, kept))
+    x, y = faces.train.reshape(len(kept), -1)[kept], faces.labels[kept]
+    assert_same(facespace.dask.fit(facespace.LDA(), images[mask], labels[mask]), facespace.LDA().fit(x, y), x)
+    assert_same(facespace.dask.fit(facespace.PCA(5), [x[:0], x, x[:0]]), facespace.PCA(5).fit(x), x)
+    assert facespace.dask.fit(facespace.Recognizer("nearest"), images[mask], y).info().images == len(x)
+
+
+def test_labels_keep_their_types(faces):
+    images, model = dask.array.from_array(faces.train, (20, -1, -1)), facespace.Recognizer("nearest")
+    for labels in (np.array(["ann", "bob"] * 24, object), faces.labels[:, None], [2**63, -1] * 24):
+        found = facespace.dask.fit(model, images, labels)
+        assert found.info().people == model.fit(faces.train, labels).info().people
+    with pytest.raises(facespace.DataError, match="cannot be mixed"):
+        facespace.dask.fit(model, images, [1, "ann"] * 24)
+
+
+def test_relative_paths_start_at_the_callers_folder(faces, folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    np.save("rows.npy", faces.train)
+    np.savetxt("labels.txt", faces.labels, "%d")
+    assert facespace.dask.fit(facespace.PCA(3), ["rows.npy"]).n_samples_ == len(faces.train)
+    model = facespace.dask.fit(facespace.Recognizer("nearest"), ["rows.npy"], ["labels.txt"])
+    monkeypatch.chdir(folder)
+    answers = facespace.dask.identify(model, [["p1/0.png", "p2/0.png"]])
+    assert [str(answer.label) for answer in answers] == ["1", "2"]
+
+
+def test_dask_knows_how_large_sums_are():
+    x, y = rows_and_labels(700, 150, np.uint8)
+    sums = facespace.LDA().partial_fit(x, y)
+    assert 1 <= sizeof(sums) / len(pickle.dumps(sums)) <= 2.1
+
+
+def test_equal_shares_count_twice_even_if_dask_runs_them_once():
+    x, y = rows_and_labels(300, 40, np.uint8)
+    with dask.config.set(delayed_pure=True):
+        found = facespace.dask.fit(facespace.LDA(), [x, x], [y, y])
+    assert_same(found, facespace.LDA().fit(np.tile(x, (2, 1)), np.tile(y, 2)), x)
+
+
+def test_sums_of_a_share_that_changed_before_it_was_repeated_are_not_trusted():
+    x, y = rows_and_labels(4500, 512, np.uint8)
+    model = facespace.Recognizer("eigenfaces", components=5).fit(x, y)
+    before, after = (
+        facespace.dask._prepare(rows, y, None, False, "share0", model._train_options(), "") for rows in (x // 2, x)
+    )
+    sums = facespace.dask._sum_share(before, len(x))
+    assert sums
+    found = facespace._core.train_on_shares([after[0]], sums)
+    assert np.array_equal(found.eigenvalues(), model.info().eigenvalues)
 
 
 @pytest.fixture
