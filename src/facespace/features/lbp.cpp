@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <optional>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/limits.hpp"
@@ -102,8 +103,9 @@ Samples count_rows(SamplesView pictures, Size size, Size cell, const LbpOptions&
 float scale_for(double cell_pixels) { return static_cast<float>(1 / cell_pixels); }
 
 template <class T>
-LbpHistogram filled_bins(std::span<const T> values, std::size_t most_filled) {
-  const std::size_t room = std::min(values.size(), most_filled) + kLbpLanes;
+LbpHistogram filled_bins(std::span<const T> values, std::optional<std::size_t> most_filled = {}) {
+  if (!most_filled) most_filled = values.size() - std::ranges::count(values, T{});
+  const std::size_t room = std::min(values.size(), *most_filled) + kLbpLanes;
   LbpHistogram histogram{std::vector<std::uint32_t>(room), std::vector<float>(room)};
   const std::size_t filled = list_filled_bins(values, histogram.bins.data(), histogram.counts.data());
   histogram.bins.resize(filled);
@@ -177,8 +179,8 @@ LbpHistogram lbp_histogram_in(SamplesView histograms, std::size_t row, const Lbp
                                 histograms.cols(), options.neighbors, to_text(options.grid), options.bins()));
   }
   const auto* bytes = histograms.as<std::uint8_t>();
-  LbpHistogram histogram = bytes != nullptr ? filled_bins(bytes->row(row), options.bins())
-                                            : filled_bins(histograms.as<float>()->row(row), options.bins());
+  LbpHistogram histogram =
+      bytes != nullptr ? filled_bins(bytes->row(row)) : filled_bins(histograms.as<float>()->row(row));
   const double pixels = std::rint(histogram.total() / static_cast<double>(options.grid.area()));
   // Comparing multiplies four shares, which must not come to 0.
   const auto least = static_cast<float>(pixels * 1e-9);

@@ -6,7 +6,9 @@
 #include <unordered_set>
 
 #include "facespace/base/memory.hpp"
+#include "facespace/base/parallel.hpp"
 #include "facespace/dataset/layout.hpp"
+#include "facespace/features/lbp_kernels.hpp"
 #include "facespace/recognize/lbph/encoder.hpp"
 #include "facespace/recognize/model.hpp"
 #include "facespace/recognize/subspaces/encoder.hpp"
@@ -81,7 +83,9 @@ Footprint footprint_of(std::span<const Entry> entries, const TrainOptions& optio
     const std::size_t count_bytes = features.dimensions / options.grid.area() > 255 ? sizeof(float) : 1;
     const auto histogram = static_cast<double>(lbp_options(options).bins() * count_bytes);
     const double trial_rows = std::min<double>(count, std::max(kMostRows, strangers_wanted(options)));
-    need = {2 * count * histogram, 1.3 * trial_rows * histogram};
+    // An index has room for a few more, and each thread counts a query's patterns in 4 bytes.
+    const auto counting = static_cast<double>(thread_count() * lbp_options(options).bins() * sizeof(float));
+    need = {(2 * count + kLbpLanes) * histogram, 1.3 * trial_rows * histogram + counting};
   } else if (options.method == Method::eigenfilters || options.method == Method::eigenfeatures) {
     need = {0, kEigenfilterBytes};
   } else if (options.method == Method::lighting) {
@@ -130,10 +134,13 @@ void require_training_memory(std::span<const Entry> entries, const TrainOptions&
   double bytes = need.working + (MemoryBudget::current() ? 0 : need.matrices);
   for (const Entry& entry : entries) bytes += kBytesPerRecord + 2.0 * static_cast<double>(entry.source.size());
   const bool all_axes = resolved.method == Method::eigenfaces && !options.components && !options.variance;
+  const char* const smaller = resolved.method == Method::lbph ? "use fewer --neighbors or a coarser --grid"
+                              : all_axes                      ? "give --components, choose a smaller size"
+                                                              : "choose a smaller size";
   require_memory(
       bytes,
       fmt::format("training {} on {} samples of {} values", to_text(resolved.method), entries.size(), layout.values),
-      fmt::format("{}choose a smaller size, or {}", all_axes ? "give --components, " : "",
+      fmt::format("{}, or {}", smaller,
                   MemoryBudget::current() ? "allow more memory" : "stream from disk with --memory"));
 }
 
