@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import resource
 import sqlite3
 import struct
@@ -15,15 +16,17 @@ from PIL import Image
 GIB = 1 << 30
 
 
-def refusal(facespace, *words, stdin=b""):
+def capped(facespace, *words, stdin=b""):
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (2 * GIB, 2 * GIB))
         resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
 
     command = [facespace.path, *words, "--threads", "2"]
-    result = subprocess.run(
-        command, cwd=facespace.folder, input=stdin, capture_output=True, preexec_fn=cap, check=False
-    )
+    return subprocess.run(command, cwd=facespace.folder, input=stdin, capture_output=True, preexec_fn=cap, check=False)
+
+
+def refusal(facespace, *words, stdin=b""):
+    result = capped(facespace, *words, stdin=stdin)
     assert result.returncode in (1, 2), result
     return result.stderr.decode()
 
@@ -40,9 +43,9 @@ def sparse_array(path, *shape):
     sparse(path, header.getvalue(), header.tell() + int(np.prod(shape)))
 
 
-def picture(kind):
+def picture(kind, **options):
     file = io.BytesIO()
-    Image.new("L", (8, 8)).save(file, kind)
+    Image.new("L", (8, 8)).save(file, kind, **options)
     return bytearray(file.getvalue())
 
 
@@ -60,6 +63,15 @@ def claiming(kind, width, height):
     else:
         data = data.replace(b"8 8", b"%d %d" % (width, height), 1)
     return data
+
+
+def jpeg_of_scans(count):
+    """A progressive file whose scans all give the blocks' means."""
+    data = picture("jpeg", progressive=True)
+    start = data.index(b"\xff\xda")
+    scan = data[start : data.index(b"\xff\xc4", start)]
+    scan[9] = 0  # With all their bits, so that they may be given again.
+    return data[:start] + scan * count + b"\xff\xd9"
 
 
 def nested_folders(path):
@@ -83,6 +95,7 @@ IMAGES = {
     "pixels.png": (lambda path: path.write_bytes(claiming("png", 60_000, 60_000)), "128000000"),
     "pixels.jpg": (lambda path: path.write_bytes(claiming("jpeg", 60_000, 60_000)), "128000000"),
     "pixels.gif": (lambda path: path.write_bytes(claiming("gif", 60_000, 60_000)), "128000000"),
+    "scans.jpg": (lambda path: path.write_bytes(jpeg_of_scans(101)), "100 scans"),
     "side.pgm": (lambda path: path.write_bytes(claiming("ppm", 65_536, 1)), "65535"),
     "bytes.png": (lambda path: sparse(path, picture("png"), 2 * GIB + 1), "2 GiB"),
     "bytes.csv": (lambda path: sparse(path, b"1,2\n" * 1000, 2 * GIB + 1), "2 GiB"),
@@ -122,6 +135,59 @@ def test_frames_past_a_limit(facespace, stream, limit):
     message = refusal(facespace, "identify", "people.fsp", "-", stdin=stream)
     assert "stdin[0]" in message
     assert limit in message
+
+
+@pytest.mark.usefixtures("people")
+def test_input_at_a_limit_is_read(facespace, tmp_path):
+    (tmp_path / "scans.jpg").write_bytes(jpeg_of_scans(100))
+    assert facespace.json("identify", "people.fsp", "scans.jpg")[0]["candidates"]
+
+
+@pytest.mark.usefixtures("people")
+def test_8k_video_is_within_the_limits(facespace):
+    frames = b"YUV4MPEG2 W7680 H4320 C420 XCOLORRANGE=FULL\n"
+    for name in ("p1/1.pgm", "p2/2.pgm"):
+        luma = Image.open(facespace.folder / "people" / name).resize((7680, 4320), Image.Resampling.NEAREST).tobytes()
+        frames += b"FRAME\n" + luma + b"\x80" * (len(luma) // 2)
+    result = capped(facespace, "identify", "people.fsp", "-", "--json", stdin=frames)
+    assert result.returncode == 0, result.stderr
+    nearest = [json.loads(line)["candidates"][0] for line in result.stdout.splitlines()]
+    assert [(each["label"], each["distance"] < 1) for each in nearest] == [("p1", True), ("p2", True)]
+
+
+LANDMARKS = {
+    "pts": "version: 1\nn_points: 2001\n{\n" + "1 2\n" * 2001 + "}\n",
+    "csv": "x,y\n" + "1,2\n" * 2001,
+    "tem": "2001\n" + "1 2\n" * 2001,
+}
+
+
+@pytest.mark.parametrize("extension", LANDMARKS)
+def test_landmarks_past_the_limit(facespace, tmp_path, extension):
+    for name in "abc":
+        (tmp_path / f"{name}.png").write_bytes(picture("png"))
+        (tmp_path / f"{name}.{extension}").write_text(LANDMARKS[extension])
+    message = refusal(facespace, "appearance", "train", "a.png", "b.png", "c.png", "-o", "model.fsa")
+    assert f"a.{extension}" in message
+    assert "2000" in message
+
+
+def test_an_opencv_outline_past_the_limit(facespace, tmp_path):
+    with gzip.open(tmp_path / "outline.xml.gz", "wb", 1) as file:
+        file.writelines([b'<?xml version="1.0"?>\n<a>', *[b"1" * 2**20] * 256, b"</a>\n"])
+    message = refusal(facespace, "import", "outline.xml.gz", "-o", "model.fsp")
+    assert "outline.xml.gz" in message
+    assert "256 MiB" in message
+
+
+@pytest.mark.usefixtures("people")
+def test_histograms_past_the_memory(facespace):
+    """Each takes 16 MiB. So few would fit, were it not for the index and the threads."""
+    few = [f"people/p{number % 4}/{number}.pgm" for number in range(36)]
+    words = ["-o", "model.fsp", "--method", "lbph", "--neighbors", "18", "--label-from", r"(\d)\.pgm"]
+    message = refusal(facespace, "train", *few, *words)
+    assert "needs about" in message
+    assert "--neighbors" in message
 
 
 OPENCV_MODELS = {

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <csetjmp>
 #include <cstdio>
 #include <new>
@@ -7,6 +9,7 @@
 //
 #include <jerror.h>
 
+#include "facespace/base/error.hpp"
 #include "facespace/image/codecs.hpp"
 
 namespace facespace::codecs {
@@ -51,6 +54,8 @@ class JpegReader {
   }
 
  private:
+  static constexpr int kMostScans = 100;
+
   /// Frees libjpeg's memory even if the reader's constructor throws.
   struct Decompressor : jpeg_decompress_struct {
     ~Decompressor() { jpeg_destroy_decompress(this); }
@@ -60,6 +65,10 @@ class JpegReader {
   template <class Calls>
   void guarded(Calls calls) {
     if (setjmp(failure_) == 0) return calls();
+    if (info_.input_scan_number > kMostScans) {
+      throw DataError(source_,
+                      fmt::format("is past the limit of {} scans; save it again as a plain JPEG file", kMostScans));
+    }
     if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
     char reason[JMSG_LENGTH_MAX];
     errors_.format_message(reinterpret_cast<j_common_ptr>(&info_), reason);
@@ -90,10 +99,7 @@ class JpegReader {
 
   /// Each scan of a progressive file passes over the whole picture, however few bytes it has.
   static void stop_if_endless(j_common_ptr info) {
-    constexpr int kMostScans = 100;
-    if (reinterpret_cast<j_decompress_ptr>(info)->input_scan_number <= kMostScans) return;
-    info->err->msg_code = JERR_BAD_PROGRESSION;
-    stop(info);
+    if (reinterpret_cast<j_decompress_ptr>(info)->input_scan_number > kMostScans) stop(info);
   }
 
   /// CMYK files store each ink inverted: 255 is none.
