@@ -1,6 +1,6 @@
 """Channels on pointing04 and extyaleb, from one labelled picture each: accuracy beside peers, then speed.
 
-Usage: channels.py [accuracy] [speed] [large]. The comparison with graphlearning needs that package.
+Usage: channels.py [accuracy] [small] [speed] [large]. The comparison with graphlearning needs that package.
 """
 
 from __future__ import annotations
@@ -87,6 +87,26 @@ def accuracy() -> None:
     print("extyaleb:", yale.score(yale.label()))
 
 
+def small() -> None:
+    """Draws of imm's people, with some of each one's six pictures. Every second person's first picture is labelled."""
+    paths = sorted((datasets.data_folder() / "imm").glob("*.jpg"))
+    crops = np.array([facespace.align(path, ignore_landmarks=True)[0].crop for path in paths])
+    crops = crops.reshape(40, 6, *crops.shape[1:])
+    random = np.random.default_rng(1)
+    print("| People | 2 pictures each | 6 pictures each |\n|---|---|---|")
+    for people in (4, 8, 16, 40):
+        cells = []
+        for each in (2, 6):
+            who = np.repeat(np.arange(people), each)
+            is_given = np.arange(len(who)) % (2 * each) == 0
+            draws = [random.permutation(crops)[:people, :each] for _ in range(160 // people)]
+            found = np.array([Scene(np.concatenate(draw), who, is_given).label() for draw in draws])
+            truth = who[~is_given]
+            strangers = [name is not None for name in found[:, truth % 2 == 1].ravel()]
+            cells.append(f"{np.mean((found == truth)[:, truth % 2 == 0]):.0%}, {np.mean(strangers):.1%}")
+        print(f"| {people} |", " | ".join(cells), "|")
+
+
 def speed() -> None:
     """The peers are timed on every 40th image, and scaled up."""
     scene = pointing().shuffled()
@@ -138,5 +158,5 @@ def large(count: int = 50000) -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", facespace.FacespaceWarning)
-    for part in sys.argv[1:] or ("accuracy", "speed", "large"):
-        {"accuracy": accuracy, "speed": speed, "large": large}[part]()
+    for part in sys.argv[1:] or ("accuracy", "small", "speed", "large"):
+        {"accuracy": accuracy, "small": small, "speed": speed, "large": large}[part]()

@@ -41,6 +41,13 @@ def test_people_without_a_label_get_none(facespace, poses):
     assert np.mean([found is not None for true, found in results if true <= "Person05"]) <= 0.1
 
 
+def test_a_strangers_channel_stays_apart_among_few_people(facespace, poses):
+    for first in range(1, 16, 3):
+        names = [f"Person{first + i:02}" for i in range(3)]
+        few = [(path, name, frontal and name == names[0]) for path, name, frontal in poses if name in names]
+        assert np.mean([found is not None for true, found in label(facespace, few) if true != names[0]]) <= 0.15
+
+
 def test_one_frontal_light_names_the_other_lights(facespace, data):
     images = [(path, path.parent.name, "A+000E+00" in path.name) for path in (data / "extyaleb").glob("*/*.png")]
     assert np.mean([true == found for true, found in label(facespace, images)]) >= 0.99

@@ -50,3 +50,11 @@ def test_strangers_stay_unnamed_when_everybody_has_few_pictures(orl, each):
     names = np.array(result.labels).reshape(40, each)
     assert np.mean(names[::2] == np.arange(0, 40, 2)[:, None]) > 0.7
     assert np.mean([name is not None for name in names[1::2].ravel()]) <= 0.1
+
+
+def test_strangers_stay_unnamed_in_a_collection_with_no_crowd(orl):
+    named = []
+    for seed in range(8):
+        cast = np.random.default_rng(seed).permutation(orl[:, seed])[:14]
+        named += facespace.label(cast[::2], cast[1::2], labels=range(7)).labels
+    assert np.mean([name is not None for name in named]) <= 0.04

@@ -18,51 +18,60 @@ constexpr double kOneSidedShare = 0.1;
 constexpr double kLargestGap = 1.5;
 /// Past this size a cluster needs no stronger bond, so that a long thin channel holds together.
 constexpr double kLargestCountedSize = 150;
+/// From this size on, a cluster may well be all that there is of a person.
+constexpr double kLongChannel = 24;
+constexpr double kCautionWithoutCrowd = 6;
 
-/// For each neighbour, the square of how far it stands out from the farther half, in log distance, beyond `margin`.
-Matrix<double> affinities(ConstView<Hit> neighbours, double margin) {
-  Matrix<double> result(neighbours.rows(), neighbours.cols());
+/// For each neighbour, how far it stands out from the farther half, in log distance.
+Matrix<double> gaps_of(ConstView<Hit> neighbours) {
+  Matrix<double> gaps(neighbours.rows(), neighbours.cols());
   for (std::size_t node = 0; node < neighbours.rows(); ++node) {
     const auto farther = neighbours.row(node).subspan(neighbours.cols() / 2);
-    double background = -margin;
+    double background = 0;
     for (const Hit& hit : farther) background += log_distance(hit.distance) / static_cast<double>(farther.size());
     for (std::size_t k = 0; k < neighbours.cols(); ++k) {
-      result(node, k) =
-          std::pow(std::clamp(background - log_distance(neighbours(node, k).distance), 0.0, kLargestGap), 2);
+      gaps(node, k) = background - log_distance(neighbours(node, k).distance);
     }
   }
-  return result;
+  return gaps;
 }
+
+/// The weight of a link that stands out by these gaps at its two ends.
+double link_weight(double distance, double ours, double theirs, const Caution& caution) {
+  const double most = std::clamp(std::log(caution.longest) - log_distance(distance), 0.0, kLargestGap);
+  const double a = std::clamp(ours - caution.margin, 0.0, most);
+  const double b = std::clamp(theirs - caution.margin, 0.0, most);
+  return (1 - kOneSidedShare) * a * b + kOneSidedShare * (a * a + b * b) / 2;
+}
+
+/// All the links between two clusters.
+struct Tie {
+  double weight = 0;
+  double between_channels = 0;  ///< Their weight by the margin for long channels.
+};
 
 class BondGraph {
  public:
-  BondGraph(ConstView<Hit> neighbours, Names names, double margin)
-      : weights_(names.size()),
+  BondGraph(ConstView<Hit> neighbours, Names names, const BondRules& rules)
+      : rules_(rules),
+        ties_(names.size()),
         sizes_(names.size(), 1),
         names_(names.begin(), names.end()),
         merged_into_(names.size(), kNone) {
-    const Matrix<double> affinity = affinities(neighbours, margin);
+    const Matrix<double> gaps = gaps_of(neighbours);
     for (std::uint32_t node = 0; node < neighbours.rows(); ++node) {
       for (std::size_t k = 0; k < neighbours.cols(); ++k) {
         const std::uint32_t other = neighbours(node, k).row;
         const auto theirs = neighbours.row(other);
         const auto back = std::ranges::find(theirs, node, &Hit::row);
-        const double ours = affinity(node, k);
-        const double returned = back == theirs.end() ? 0 : affinity(other, back - theirs.begin());
-        const double weight =
-            (1 - kOneSidedShare) * std::sqrt(ours * returned) + kOneSidedShare * (ours + returned) / 2;
-        if (weight > 0) weights_[node][other] = weights_[other][node] = weight;
+        const double returned = back == theirs.end() ? 0 : gaps(other, back - theirs.begin());
+        const double distance = neighbours(node, k).distance;
+        const Tie tie{link_weight(distance, gaps(node, k), returned, rules.any),
+                      link_weight(distance, gaps(node, k), returned, rules.between_channels)};
+        if (tie.weight > 0) ties_[node][other] = ties_[other][node] = tie;
       }
     }
-  }
-
-  /// The median sum of a node's weights.
-  [[nodiscard]] double usual_weight() const {
-    std::vector<double> sums(weights_.size());
-    for (std::size_t node = 0; node < sums.size(); ++node) {
-      for (const auto& [other, weight] : weights_[node]) sums[node] += weight;
-    }
-    return quantile(std::move(sums), 0.5);
+    weakest_ = std::max(kWeakestBond * usual_weight(), std::pow(rules.any.least_gap, 2));
   }
 
   void join_namesakes() {
@@ -80,14 +89,15 @@ class BondGraph {
     if (a != b && (names_[a] == kNone || names_[b] == kNone)) merge(a, b);
   }
 
-  void join_down_to(double weakest) {
-    for (std::uint32_t a = 0; a < weights_.size(); ++a) {
-      for (const auto& [b, weight] : weights_[a]) offer(a, b);
+  void join_down_to_bottlenecks() {
+    for (std::uint32_t a = 0; a < ties_.size(); ++a) {
+      for (const auto& [b, tie] : ties_[a]) offer(a, b);
     }
     while (!offers_.empty()) {
       const auto [offered, a, b] = offers_.top();
       offers_.pop();
-      if (!weights_[a].contains(b) || (names_[a] != kNone && names_[b] != kNone) || bond(a, b) < weakest) continue;
+      if (!ties_[a].contains(b) || (names_[a] != kNone && names_[b] != kNone) || bond(a, b) < weakest_) continue;
+      if (are_separate_channels(a, b)) continue;
       // Growing weakens a cluster's other bonds, so an old offer may be too high.
       urgency(a, b) < offered ? offer(a, b) : void(merge(a, b));
     }
@@ -102,6 +112,15 @@ class BondGraph {
   }
 
  private:
+  /// The median sum of a node's weights.
+  [[nodiscard]] double usual_weight() const {
+    std::vector<double> sums(ties_.size());
+    for (std::size_t node = 0; node < sums.size(); ++node) {
+      for (const auto& [other, tie] : ties_[node]) sums[node] += tie.weight;
+    }
+    return quantile(std::move(sums), 0.5);
+  }
+
   [[nodiscard]] std::uint32_t cluster_of(std::uint32_t node) const {
     while (merged_into_[node] != kNone) node = merged_into_[node];
     return node;
@@ -109,12 +128,20 @@ class BondGraph {
 
   /// The border of a patch of a surface grows with the square root of its area.
   [[nodiscard]] double bond(std::uint32_t a, std::uint32_t b) const {
-    return weights_[a].at(b) / std::sqrt(std::min({sizes_[a], sizes_[b], kLargestCountedSize}));
+    return ties_[a].at(b).weight / std::sqrt(std::min({sizes_[a], sizes_[b], kLargestCountedSize}));
+  }
+
+  /// Two people's like poses or lights are each other's neighbours, and many faint links add up to a bond. The more of
+  /// the collection the two make up, the fewer other people there are to show that these links are nothing special.
+  [[nodiscard]] bool are_separate_channels(std::uint32_t a, std::uint32_t b) const {
+    const double share = (sizes_[a] + sizes_[b]) / static_cast<double>(sizes_.size());
+    const double least_gap = rules_.between_channels.least_gap * (1 + kCautionWithoutCrowd * share);
+    return std::min(sizes_[a], sizes_[b]) >= kLongChannel && ties_[a].at(b).between_channels < least_gap * least_gap;
   }
 
   /// Small clusters join first; else one large cluster would roll across a bridge, taking an image at a time.
   [[nodiscard]] double urgency(std::uint32_t a, std::uint32_t b) const {
-    return weights_[a].at(b) / std::sqrt(sizes_[a] * sizes_[b]);
+    return ties_[a].at(b).weight / std::sqrt(sizes_[a] * sizes_[b]);
   }
 
   void offer(std::uint32_t a, std::uint32_t b) { offers_.emplace(urgency(a, b), a, b); }
@@ -125,16 +152,20 @@ class BondGraph {
     merged_into_[gone] = kept;
     sizes_[kept] += sizes_[gone];
     names_[kept] = std::min(names_[kept], names_[gone]);
-    for (const auto& [other, weight] : std::exchange(weights_[gone], {})) {
-      weights_[other].erase(gone);
+    for (const auto& [other, tie] : std::exchange(ties_[gone], {})) {
+      ties_[other].erase(gone);
       if (other == kept) continue;
-      weights_[other][kept] = weights_[kept][other] += weight;
+      Tie& sum = ties_[kept][other];
+      sum = {sum.weight + tie.weight, sum.between_channels + tie.between_channels};
+      ties_[other][kept] = sum;
       offer(kept, other);
     }
     return kept;
   }
 
-  std::vector<std::map<std::uint32_t, double>> weights_;  ///< Between clusters.
+  BondRules rules_;
+  double weakest_ = 0;
+  std::vector<std::map<std::uint32_t, Tie>> ties_;  ///< Between clusters.
   std::vector<double> sizes_;
   std::vector<std::uint32_t> names_;
   std::vector<std::uint32_t> merged_into_;
@@ -143,12 +174,11 @@ class BondGraph {
 
 }  // namespace
 
-Clusters join_by_bonds(const Thinned& nodes, double margin, double least_gap) {
-  BondGraph graph(nodes.neighbours, nodes.names, margin);
-  const double weakest = std::max(kWeakestBond * graph.usual_weight(), least_gap * least_gap);
+Clusters join_by_bonds(const Thinned& nodes, const BondRules& rules) {
+  BondGraph graph(nodes.neighbours, nodes.names, rules);
   graph.join_namesakes();
   for (const Cut& link : nodes.near_copies) graph.join(nodes.stand_in[link.first], nodes.stand_in[link.second]);
-  graph.join_down_to(weakest);
+  graph.join_down_to_bottlenecks();
   return graph.clusters();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "facespace/channel/bursts.hpp"
 
 // The steps of the graph strategy.
@@ -20,10 +22,21 @@ struct Clusters {
 /// Twice the distance within which nine images in ten have a neighbour. No channel jumps further.
 [[nodiscard]] float longest_step(ConstView<Hit> neighbours);
 
+/// What links count for, in log distance.
+struct Caution {
+  double margin = 0;          ///< A link counts only by how much more than this it stands out,
+  double least_gap = 0;       ///< and the links must outweigh one that counts this much.
+  double longest = HUGE_VAL;  ///< No link counts more than by how much shorter than this it is.
+};
+
+struct BondRules {
+  Caution any;
+  Caution between_channels;  ///< Two long channels must pass this too.
+};
+
 /// Joins near copies, and then clusters, strongest bond first, while the bond is more than a bottleneck. A bond is made
-/// of all the links between neighbours, so that one chance link cannot carry a name across. A link counts only by how
-/// much more than `margin` it stands out, in log distance, and a bond must outweigh one link that counts `least_gap`.
-[[nodiscard]] Clusters join_by_bonds(const Thinned& nodes, double margin, double least_gap);
+/// of all the links between neighbours, so that one chance link cannot carry a name across.
+[[nodiscard]] Clusters join_by_bonds(const Thinned& nodes, const BondRules& rules);
 
 /// Hard light can cut a person's images off from the rest and still leave them recognisable. Joins each
 /// unnamed cluster to the labelled person whom its members, taken together, plainly resemble.

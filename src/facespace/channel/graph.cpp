@@ -1,3 +1,4 @@
+#include <cmath>
 #include <map>
 #include <queue>
 
@@ -65,13 +66,27 @@ std::vector<Link> shortest_steps(const Thinned& nodes, const Clusters& clusters,
   return links;
 }
 
+/// What sets a plain link apart from the chance nearness of two people. In a small collection the farther neighbours
+/// are its far side, not the next nearest of a crowd, so everybody's nearest neighbour stands out more. And any two
+/// frontal views stand out from profiles, so a plain link must also be short.
+Caution plain_links(ConstView<Hit> neighbours, const DistanceScale& scale, double least_spreads) {
+  const double share_seen = static_cast<double>(neighbours.cols() + 1) / static_cast<double>(neighbours.rows());
+  return {.margin = (3 + 1.5 * share_seen) * scale.spread,
+          .least_gap = least_spreads * scale.spread,
+          .longest = scale.same * std::exp(4 * scale.spread)};
+}
+
 /// With few images of each person most neighbours are other people, and some stand out by chance. A method with a
-/// known scale can tell how far, so it follows only plain links unless those already make long channels.
+/// known scale can tell how far, so it follows only plain links unless clear ones already make long channels.
 Clusters find_clusters(const Space& space, const Thinned& nodes) {
-  const double spread = method_row(*space.options().method).scale.value_or(DistanceScale{}).spread;
-  Clusters clusters = join_by_bonds(nodes, 3 * spread, spread);
-  const bool is_dense = spread == 0 || clusters.usual_size() >= kNeighbours;
-  if (is_dense) clusters = join_by_bonds(nodes, 0, 2.5 * spread);
+  BondRules rules;
+  bool is_dense = true;
+  if (const std::optional<DistanceScale>& scale = method_row(*space.options().method).scale) {
+    is_dense = join_by_bonds(nodes, {.any = {3 * scale->spread, scale->spread}}).usual_size() >= kNeighbours;
+    rules.any = is_dense ? Caution{.least_gap = 2.5 * scale->spread} : plain_links(nodes.neighbours, *scale, 3);
+    rules.between_channels = plain_links(nodes.neighbours, *scale, 1);
+  }
+  Clusters clusters = join_by_bonds(nodes, rules);
   join_by_likeness(space, nodes.neighbours, nodes.names, clusters);
   if (is_dense) join_by_consensus(space, nodes.neighbours, clusters);
   return clusters;
