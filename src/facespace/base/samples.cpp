@@ -1,10 +1,9 @@
 #include "facespace/base/samples.hpp"
 
-#include <xxhash.h>
-
-#include <cmath>
+#include <bit>
 #include <numeric>
 
+#include "facespace/base/hash.hpp"
 #include "facespace/base/limits.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/scratch.hpp"
@@ -36,6 +35,21 @@ Samples stack_as(std::span<const SamplesView> parts) {
 template <class T>
 bool any_has_type(std::span<const SamplesView> parts) {
   return std::ranges::any_of(parts, [](const SamplesView& part) { return part.rows() != 0 && part.as<T>(); });
+}
+
+template <class T>
+std::size_t first_unusable_among(ConstView<T> view, std::size_t begin, std::size_t end) {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  constexpr Bits kSign = Bits{1} << (8 * sizeof(T) - 1);
+  constexpr auto kLimit = std::bit_cast<Bits>(static_cast<T>(limits::kMagnitude));
+  for (std::size_t i = begin; i < end; ++i) {
+    // Without their signs, numbers are in the order of their bits, with NaN last. This form vectorises well.
+    Bits margins = 0;
+    for (const T value : view.row(i)) margins |= kLimit - (std::bit_cast<Bits>(value) & ~kSign);
+    if ((margins & kSign) != 0) return i;
+    trim_scratch();
+  }
+  return view.rows();
 }
 
 }  // namespace
@@ -81,16 +95,16 @@ std::vector<std::size_t> draw_rows(std::span<const std::uint64_t> fingerprints, 
 std::size_t first_unusable_row(SamplesView samples) {
   return samples.visit([]<class T>(ConstView<T> view) {
     if constexpr (std::is_floating_point_v<T>) {
-      for (std::size_t i = 0; i < view.rows(); ++i) {
-        T unusable = 0;  // Not a bool, so that the loop vectorises.
-        for (const T value : view.row(i)) {
-          unusable = std::abs(value) <= static_cast<T>(limits::kMagnitude) ? unusable : T{1};
-        }
-        if (unusable != 0) return i;
-        trim_scratch();
-      }
+      const std::size_t grain = 8 * grain_for(view.cols());
+      if (view.rows() <= grain) return first_unusable_among(view, 0, view.rows());
+      std::vector<std::size_t> firsts(view.rows() / grain + 1, view.rows());
+      parallel_ranges(view.rows(), grain, [&](std::size_t begin, std::size_t end) {
+        firsts[begin / grain] = first_unusable_among(view, begin, end);
+      });
+      return std::ranges::min(firsts);
+    } else {
+      return view.rows();
     }
-    return view.rows();
   });
 }
 

@@ -5,11 +5,11 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 #include <cerrno>
 
 #include "facespace/base/files.hpp"
+#include "facespace/base/hash.hpp"
 
 namespace facespace {
 namespace fs = std::filesystem;

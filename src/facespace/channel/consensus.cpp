@@ -97,7 +97,7 @@ std::uint32_t preferred_core(const Vote& vote, std::span<const Leaning> members,
   const std::span<const Hit> others = std::span(ranking).subspan(1);
   const Calibration scale{.usual_spread = others.size() >= kFewestToCompare ? Cohort(others).spread : least_spread};
   const double chance = members.size() == 1 ? kChanceAlone : kChanceTogether;
-  if (scale.standout(ranking[0].distance, others) <= standout_by_chance(chance, ranking.size())) return kNone;
+  if (scale.standout(ranking[0].distance, Cohort(others)) <= standout_by_chance(chance, ranking.size())) return kNone;
   const auto agreeing = std::ranges::count_if(members, [&](const Leaning& member) {
     return !member.nearest.empty() && vote.ranking({&member, 1})[0].person == ranking[0].person;
   });

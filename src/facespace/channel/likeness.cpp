@@ -29,8 +29,7 @@ std::vector<Hit> joint_ranking(std::span<const std::size_t> members, ConstView<H
 
 bool resembles_first(std::span<const Hit> ranking) {
   const Calibration scale{.usual_spread = Cohort(ranking.subspan(1)).spread};
-  return scale.standout(ranking[0].distance, ranking.subspan(1)) >
-         standout_by_chance(kChanceOfLikeness, ranking.size());
+  return scale.standout_of_first(ranking) > standout_by_chance(kChanceOfLikeness, ranking.size());
 }
 
 }  // namespace

@@ -24,12 +24,13 @@ bool is_hidden(const std::string& name) { return name.starts_with('.') || name =
 class Walk {
  public:
   explicit Walk(const fs::path& root) {
-    visit({root, std::nullopt, 0});
-    for (fs::path above = fs::canonical(root); above.has_relative_path();) {
+    const fs::path real_root = fs::canonical(root);
+    visit({root, std::nullopt, 0}, real_root);
+    for (fs::path above = real_root; above.has_relative_path();) {
       above = above.parent_path();
       seen_.insert(above);
     }
-    for (; !links_.empty(); links_.pop_front()) visit(links_.front());
+    for (; !links_.empty(); links_.pop_front()) visit(links_.front(), fs::canonical(links_.front().folder));
   }
 
   Collection found;
@@ -41,13 +42,14 @@ class Walk {
     std::size_t depth;
   };
 
-  void visit(const Place& place) {
+  /// `real` is its path without links.
+  void visit(const Place& place, const fs::path& real) {
     const auto& [folder, label, depth] = place;
     if (depth > limits::kFolderDepth) {
       throw DataError(folder,
                       fmt::format("lies past the limit of {} nested folders; move it up", limits::kFolderDepth));
     }
-    if (!seen_.insert(fs::canonical(folder)).second) return;
+    if (!seen_.insert(real).second) return;
     std::vector<fs::directory_entry> folders;
     for (const fs::directory_entry& item : fs::directory_iterator(folder)) {
       stage_.advance();
@@ -67,7 +69,7 @@ class Walk {
       if (item.is_symlink()) {
         links_.push_back(inner);
       } else {
-        visit(inner);
+        visit(inner, real / item.path().filename());
       }
     }
   }
@@ -79,7 +81,7 @@ class Walk {
   }
 
   Stage stage_{"Finding pictures"};
-  std::set<fs::path> seen_;
+  std::set<std::string> seen_;
   std::deque<Place> links_;
 };
 

@@ -84,8 +84,6 @@ void apply_label_file(const std::filesystem::path& path, Collection& collection)
 }
 
 void unify_spaces(Collection& collection) {
-  static const RE2 at_ends("^[ \u00a0]+|[ \u00a0]+$");
-  static const RE2 no_break_space("\u00a0");
   std::unordered_set<std::string> plain;
   std::vector<std::string*> others;
   for (Entry& entry : collection.entries) {
@@ -97,6 +95,8 @@ void unify_spaces(Collection& collection) {
     }
   }
   for (std::string* label : others) {
+    static const RE2 at_ends("^[ \u00a0]+|[ \u00a0]+$");
+    static const RE2 no_break_space("\u00a0");
     std::string spelling = *label;
     RE2::GlobalReplace(&spelling, at_ends, "");
     RE2::GlobalReplace(&spelling, no_break_space, " ");

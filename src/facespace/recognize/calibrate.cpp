@@ -6,6 +6,7 @@
 #include "facespace/base/progress.hpp"
 #include "facespace/base/quantile.hpp"
 #include "facespace/recognize/methods.hpp"
+#include "facespace/recognize/pair_distances.hpp"
 #include "facespace/recognize/subspaces/encoder.hpp"
 #include "facespace/recognize/trial.hpp"
 
@@ -15,6 +16,7 @@ namespace {
 constexpr std::size_t kPairedStrangers = 120;
 /// Pairs are formed within groups of this many, since more pairs of the same images would tell little more.
 constexpr std::size_t kPairedAtOnce = 40;
+constexpr std::size_t kFewestPairs = 20;
 
 /// One query's nearest people.
 struct Ranking {
@@ -71,10 +73,6 @@ void set_cautious_distance(const TrainOptions& options, std::span<const Ranking>
   }
 }
 
-double standout_of_first(const Calibration& calibration, std::span<const Hit> hits) {
-  return calibration.standout(hits[0].distance, hits.subspan(1));
-}
-
 /// Adds the usual spread and the strangers' standouts.
 void measure_strangers(std::span<const Ranking> strangers, Calibration& calibration) {
   std::vector<std::vector<Hit>> lists;
@@ -83,26 +81,49 @@ void measure_strangers(std::span<const Ranking> strangers, Calibration& calibrat
     std::vector<Hit> others = stranger.others();
     // A distance of nothing is one image under two labels, not a stranger.
     if (others.size() < 3 || others[0].distance <= 1e-5 * others.back().distance) continue;
-    spreads.push_back(Cohort(std::span(others).subspan(1)).spread);
+    spreads.push_back(Cohort::after_first(others).spread);
     lists.push_back(std::move(others));
   }
   if (lists.size() < kFewestForCohort) return;
   calibration.usual_spread = quantile(spreads, 0.5);
-  for (const std::vector<Hit>& hits : lists) calibration.strangers.push_back(standout_of_first(calibration, hits));
+  for (const std::vector<Hit>& hits : lists) calibration.strangers.push_back(calibration.standout_of_first(hits));
   std::ranges::sort(calibration.strangers, std::greater());
 }
 
-void append_pair_standouts(const Model& model, const TrainingSet& set, const Trial& trial,
-                           std::span<const std::size_t> rows, std::vector<double>& standouts) {
-  const Samples samples = select_rows(set.samples, rows);
-  const Matrix<Hit> hits = trial.search(samples);
-  const Matrix<float> distances = distances_among(*pair_encoder(model, trial.encoder), samples);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) {
-      if (set.people[rows[i]] == set.people[rows[j]] || distances(i, j) == 0) continue;
-      standouts.push_back(model.calibration.standout_of_pair(distances(i, j), hits.row(i), hits.row(j)));
+/// Two strangers who are different people.
+struct StrangerPair {
+  std::size_t a = 0;
+  std::size_t b = 0;
+  float distance = 0;
+};
+
+/// Of the trial's strangers, whose numbers start at `first`.
+void append_pairs(const Trial& trial, const TrainingSet& set, std::size_t first, std::vector<StrangerPair>& pairs) {
+  const std::size_t end = std::min(first + trial.strangers.size(), kPairedStrangers);
+  for (std::size_t group = first; group < end; group += kPairedAtOnce) {
+    const auto rows = std::span(trial.strangers).subspan(group - first, std::min(kPairedAtOnce, end - group));
+    const Samples samples = select_rows(set.samples, rows);
+    const Matrix<float> distances =
+        trial.adds_residual ? euclidean_distances_among(samples) : distances_among(*trial.encoder, samples);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        if (set.people[rows[i]] == set.people[rows[j]] || distances(i, j) == 0) continue;
+        pairs.push_back({group + i, group + j, distances(i, j)});
+      }
     }
   }
+}
+
+void measure_pairs(std::span<const StrangerPair> pairs, std::span<const Ranking> strangers, Calibration& calibration) {
+  if (pairs.size() < kFewestPairs) return;
+  std::vector<Cohort> cohorts;
+  for (const Ranking& stranger : strangers.first(std::min(strangers.size(), kPairedStrangers))) {
+    cohorts.push_back(Cohort::after_first(stranger.hits));
+  }
+  for (const auto& [a, b, distance] : pairs) {
+    calibration.pairs.push_back(calibration.standout_of_pair(distance, cohorts[a], cohorts[b]));
+  }
+  std::ranges::sort(calibration.pairs, std::greater());
 }
 
 }  // namespace
@@ -111,37 +132,25 @@ Calibration calibrate(const Model& model, const TrainingSet& set, std::span<cons
   const Stage stage("Calibrating");
   std::vector<Ranking> probes;
   std::vector<Ranking> strangers;
+  std::vector<StrangerPair> pairs;
+  Calibration calibration{.people = set.person_count()};
+  const bool has_cohort = calibration.people >= kFewestForCohort;
   for_each_trial(model, set, prints, strangers_wanted(model.options), [&](const Trial& trial) {
+    if (has_cohort) append_pairs(trial, set, strangers.size(), pairs);
     append_rankings(trial, set, trial.probes, probes);
     append_rankings(trial, set, trial.strangers, strangers);
   });
-  Calibration calibration{.people = set.person_count()};
-  if (calibration.people >= kFewestForCohort) measure_strangers(strangers, calibration);
-  if (calibration.strangers.empty()) set_cautious_distance(model.options, probes, strangers, calibration);
+  if (has_cohort) measure_strangers(strangers, calibration);
+  if (calibration.strangers.empty()) {
+    set_cautious_distance(model.options, probes, strangers, calibration);
+  } else {
+    measure_pairs(pairs, strangers, calibration);
+  }
   for (const Ranking& probe : probes) {
-    const double standout = probe.hits[0].person == probe.own ? standout_of_first(calibration, probe.hits) : 0;
+    const double standout = probe.hits[0].person == probe.own ? calibration.standout_of_first(probe.hits) : 0;
     calibration.enrolled.push_back(std::min(standout, 1e6));
   }
   return calibration;
-}
-
-Calibration calibrate_pairs(const Model& model, const TrainingSet& set, std::span<const std::uint64_t> prints) {
-  Calibration pairs = model.calibration;
-  if (pairs.greatest_distance) return pairs;
-  const Stage stage("Calibrating");
-  std::vector<double> standouts;
-  for_each_trial(model, set, prints, kPairedStrangers, [&](const Trial& trial) {
-    const std::span<const std::size_t> rows = trial.strangers;
-    for (std::size_t first = 0; first < rows.size(); first += kPairedAtOnce) {
-      append_pair_standouts(model, set, trial, rows.subspan(first, std::min(kPairedAtOnce, rows.size() - first)),
-                            standouts);
-    }
-  });
-  // Too few pairs leave the standouts of identifying, which are higher and so more cautious.
-  if (standouts.size() < 20) return pairs;
-  pairs.strangers = std::move(standouts);
-  std::ranges::sort(pairs.strangers, std::greater());
-  return pairs;
 }
 
 }  // namespace facespace

@@ -39,8 +39,7 @@ Cohort::Cohort(std::span<const Hit> hits) : size(std::min(hits.size(), kCohort))
   if (size > 1) spread = std::sqrt(squares / static_cast<double>(size - 1));
 }
 
-double Calibration::standout(double distance, std::span<const Hit> cohort) const {
-  const Cohort others(cohort);
+double Calibration::standout(double distance, const Cohort& others) const {
   double deviations = 0;
   if (others.size != 0) {
     const auto freedom = static_cast<double>(others.size - 1);
@@ -53,27 +52,27 @@ double Calibration::standout(double distance, std::span<const Hit> cohort) const
   return std::max(*greatest_distance / distance, usual_spread > 0 ? deviations / kClearStandout : 0);
 }
 
-bool Calibration::supports(double false_accept) const {
-  const auto trials = static_cast<double>(std::min(strangers.size(), people * (people - 1)));
-  return !greatest_distance && trials * false_accept > 0.999;
+bool Calibration::suffice(std::span<const double> trials, double false_accept) const {
+  const auto independent = static_cast<double>(std::min(trials.size(), people * (people - 1)));
+  return !greatest_distance && independent * false_accept > 0.999;
 }
 
 // A rate that few trials reach is read from an exponential tail, fitted to the highest quarter of them.
-double Calibration::needed_standout(double false_accept) const {
+double Calibration::needed_among(std::span<const double> trials, double false_accept) const {
   if (greatest_distance) return 1;
-  const auto count = static_cast<double>(strangers.size());
+  const auto count = static_cast<double>(trials.size());
   if (false_accept >= kTailShare || false_accept * count >= 20) {
-    return strangers[static_cast<std::size_t>(false_accept * count)];
+    return trials[static_cast<std::size_t>(false_accept * count)];
   }
-  const std::size_t tail = std::min(std::max<std::size_t>(kTailShare * count, 3), strangers.size() - 1);
+  const std::size_t tail = std::min(std::max<std::size_t>(kTailShare * count, 3), trials.size() - 1);
   // The highest 2% are clipped: they may be one person under two labels.
-  const double highest = strangers[strangers.size() / 50];
+  const double highest = trials[trials.size() / 50];
   double excess = 0;
-  for (std::size_t i = 0; i < tail; ++i) excess += (std::min(strangers[i], highest) - strangers[tail]) / tail;
+  for (std::size_t i = 0; i < tail; ++i) excess += (std::min(trials[i], highest) - trials[tail]) / tail;
   const double steps = std::log(static_cast<double>(tail) / count / false_accept);
   // Real people resemble each other, so a fit below chance is an accident of few trials.
-  const double fitted = std::max(strangers[tail] + excess * steps, standout_by_chance(false_accept, people));
-  if (supports(false_accept)) return fitted;
+  const double fitted = std::max(trials[tail] + excess * steps, standout_by_chance(false_accept, people));
+  if (suffice(trials, false_accept)) return fitted;
   const double cautious = kCautiousTailStart + kCautiousExcess * std::log(kTailShare / false_accept);
   const double trust = static_cast<double>(std::min(tail, people));
   return std::max((trust * fitted + kCautiousTailWeight * cautious) / (trust + kCautiousTailWeight), highest);
@@ -90,11 +89,14 @@ void Calibration::save(Archive& archive) const {
   archive.put_options("calibration.settings", settings_of(copy));
   archive.put_numbers("calibration.strangers", strangers);
   archive.put_numbers("calibration.enrolled", enrolled);
+  if (!pairs.empty()) archive.put_numbers("calibration.pairs", pairs);
 }
 
 Calibration Calibration::load(const Archive& archive) {
   Calibration result{.strangers = archive.numbers("calibration.strangers"),
                      .enrolled = archive.numbers("calibration.enrolled")};
+  if (archive.has("calibration.pairs")) result.pairs = archive.numbers("calibration.pairs");
+  Archive::expect(result.pairs.size() != 1, "calibration.pairs");
   archive.get_options("calibration.settings", settings_of(result));
   Archive::expect(result.greatest_distance || (result.strangers.size() > 1 && result.people > 2),
                   "calibration.strangers");

@@ -55,4 +55,10 @@ std::vector<std::size_t> starts_of(std::span<const std::uint32_t> people) {
   return starts;
 }
 
+std::vector<std::size_t> one_row_each(std::size_t people) {
+  std::vector<std::size_t> starts(people + 1);
+  std::iota(starts.begin(), starts.end(), std::size_t{0});
+  return starts;
+}
+
 }  // namespace facespace

@@ -36,6 +36,9 @@ class Index {
   /// gives.
   virtual void search(SamplesView queries, std::span<const std::size_t> starts, MatrixView<Hit> hits,
                       std::span<double> residuals) const;
+
+  /// Does on all threads what the first search() would do on one, while the others waited. Optional.
+  virtual void prepare(std::span<const std::size_t> /*starts*/) const {}
 };
 
 /// Fills `hits` as search() does, from one query's distance to each vector.
@@ -43,6 +46,9 @@ void rank_people(std::span<const float> distances, std::span<const std::size_t> 
 
 /// Where each person's rows start, and then their number. `people` is as in TrainingSet.
 [[nodiscard]] std::vector<std::size_t> starts_of(std::span<const std::uint32_t> people);
+
+/// The same for people with one row each.
+[[nodiscard]] std::vector<std::size_t> one_row_each(std::size_t people);
 
 /// What a method learned: how a sample becomes a stored vector. It holds nothing per person.
 class Encoder {
@@ -53,7 +59,7 @@ class Encoder {
   [[nodiscard]] virtual Samples encode(const Samples& samples) const = 0;
 
   /// `vectors` are rows from encode(), and may come from a file: throws ModelError if their type or length is
-  /// wrong. The index may use this encoder, which must outlive it.
+  /// wrong. The index may use this encoder and borrowed vectors, which must outlive it.
   [[nodiscard]] virtual std::unique_ptr<Index> index(const Samples& vectors) const = 0;
 
   /// Adds what was learned, under names that start with "encoder.".
@@ -71,6 +77,7 @@ struct TrainingSet {
   Samples samples;
   std::span<const std::uint32_t> people;  ///< Each row's person: from 0, ascending, without gaps.
   const KeptSums* sums = nullptr;         ///< Of the samples, if they have been summed.
+  mutable std::shared_ptr<void> memo;  ///< A Memo, if the method made one. A part of the gallery starts with the same.
 
   [[nodiscard]] std::size_t person_count() const { return people.back() + 1; }
 };

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "facespace/base/quantile.hpp"
 #include "facespace/features/edge_field.hpp"
 #include "facespace/linalg/product.hpp"
 #include "facespace/subspace/decomposition.hpp"
@@ -47,10 +48,9 @@ std::shared_ptr<const FaceSpace> FaceSpace::fit(SamplesView crops, Shape shape) 
                         .is_gram = true};
   if (trace(moments.matrix) < 0.5) return nullptr;
   auto space = std::make_shared<FaceSpace>(shape, fit_pca<float>(moments, fitted, {kAxes}).subspace, 0);
-  std::vector<double> own = lengths_in(space->projector_, fields, space->subspace_.components());
-  std::ranges::sort(own);
+  const std::vector<double> own = lengths_in(space->projector_, fields, space->subspace_.components());
   const double chance = kChanceLikeness * std::sqrt(std::min(static_cast<double>(own.size()) / 16, 1.0));
-  space->level_ = std::min(chance, 0.75 * own[own.size() / 20]);
+  space->level_ = std::min(chance, 0.75 * quantile(own, 0.05));
   return space;
 }
 

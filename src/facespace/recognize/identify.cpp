@@ -5,9 +5,9 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
-#include "facespace/recognize/calibrate.hpp"
 #include "facespace/recognize/instalments.hpp"
 #include "facespace/recognize/methods.hpp"
+#include "facespace/recognize/pair_distances.hpp"
 #include "facespace/recognize/recognizer.hpp"
 #include "facespace/recognize/subspaces/encoder.hpp"
 
@@ -33,37 +33,19 @@ double needed_standout(const Model& model, const QueryOptions& options) {
   return model.options.closed_set ? -kInfinity : model.needed_standout;
 }
 
-bool shows_face(SamplesView crop, Shape shape) { return !find_close_up(as_image(crop, shape)).empty(); }
-
-/// What the detector says of a crop; nothing unless the gallery shows faces.
-std::optional<bool> detector_opinion(const Model& model, SamplesView crop) {
-  constexpr std::size_t kTried = 5;
-  const Gallery& gallery = model.gallery;
-  if (!gallery.has_crops()) return std::nullopt;
-  const Shape shape = gallery.layout().shape.value();
-  std::call_once(model.of_faces_once, [&] {
-    std::size_t faces = 0;
-    for (std::size_t i = 0; i < kTried; ++i) {
-      faces += shows_face(gallery.crops().middle_rows(i * gallery.size() / kTried, 1), shape) ? 1 : 0;
-    }
-    model.of_faces = faces > 1;
-  });
-  return model.of_faces ? std::optional(shows_face(crop, shape)) : std::nullopt;
-}
-
 /// Hard light can make a face look little like one, so a clear match outweighs a poor likeness, and so does
 /// being near somebody on a scale that is known, or being found by the detector.
 Verdict decide(const Model& model, SamplesView crop, double standout, double needed, double likeness, double distance) {
+  const auto detected = [&] { return model.face_check.opinion(model.gallery, crop); };
   const double level = model.face_space ? model.face_space->level() : 0;
   if (standout > (likeness < 0.4 * level ? 2 * needed : needed)) {
     // On a discriminant's few axes, anything can land beside somebody.
     const bool is_doubtful = likeness < level && std::isfinite(needed) && fits_gallery_closely(model.options);
-    return is_doubtful && detector_opinion(model, crop) == false ? Verdict::not_a_face : Verdict::match;
+    return is_doubtful && detected() == false ? Verdict::not_a_face : Verdict::match;
   }
   const std::optional<DistanceScale>& scale = method_row(*model.options.method).scale;
   const double allowance = !scale ? 1 : distance < scale->unrelated ? 0.55 : 1.3;
-  return likeness >= allowance * level || detector_opinion(model, crop) == true ? Verdict::unknown
-                                                                                : Verdict::not_a_face;
+  return likeness >= allowance * level || detected() == true ? Verdict::unknown : Verdict::not_a_face;
 }
 
 void answer_batch(const Instalments& all, SamplesView crops, std::size_t top, double needed,
@@ -81,7 +63,7 @@ void answer_batch(const Instalments& all, SamplesView crops, std::size_t top, do
       answer.candidates.push_back({record.label, hits(i, k).distance, record.source, hits(i, k).row});
     }
     if (model.adds_residual) add_residual(hits.row(i), residuals[i]);
-    const double standout = model.calibration.standout(hits(i, 0).distance, hits.row(i).subspan(1));
+    const double standout = model.calibration.standout_of_first(hits.row(i));
     answer.strangeness = strangeness_of(standout);
     answer.verdict = decide(model, crops.middle_rows(i, 1), standout, needed, likeness[i], hits(i, 0).distance);
     if (space != nullptr) answer.face_space_distance = std::sqrt(1 - likeness[i] * likeness[i]);
@@ -95,6 +77,7 @@ std::vector<Answer> Recognizer::identify(SamplesView crops, const QueryOptions& 
   const double needed = needed_standout(learned(), options);
   check_crops(crops, layout());
   std::vector<Answer> answers(crops.rows());
+  instalments_->prepare();
   for_each_batch(crops.rows(), [&](std::size_t begin, std::size_t end) {
     answer_batch(*instalments_, crops.middle_rows(begin, end - begin), options.top, needed,
                  std::span(answers).subspan(begin));
@@ -130,6 +113,7 @@ std::vector<std::string> Recognizer::predict(std::span<const Entry> entries) con
   refuse_failures(decoded.failures);
   check_crops(decoded.samples, layout());
   std::vector<std::string> labels(decoded.samples.rows());
+  instalments_->prepare();
   for_each_batch(labels.size(), [&](std::size_t begin, std::size_t end) {
     const Findings found = instalments_->search(decoded.samples.middle_rows(begin, end - begin), 1);
     for (std::size_t i = begin; i < end; ++i) labels[i] = found.record(i - begin, 0).label;
@@ -140,6 +124,7 @@ std::vector<std::string> Recognizer::predict(std::span<const Entry> entries) con
 std::vector<std::uint32_t> Recognizer::predict(SamplesView crops) const {
   check_crops(crops, layout());
   const Model& all = model();
+  all.prepare();
   std::vector<std::uint32_t> people(crops.rows());
   for_each_batch(crops.rows(), [&](std::size_t begin, std::size_t end) {
     const Matrix<Hit> hits = all.search(crops.middle_rows(begin, end - begin), 1);
@@ -151,6 +136,7 @@ std::vector<std::uint32_t> Recognizer::predict(SamplesView crops) const {
 Matrix<float> Recognizer::distances(SamplesView crops) const {
   check_crops(crops, layout());
   const Model& all = model();
+  all.prepare();
   auto result = Matrix<float>::uninitialized(crops.rows(), all.gallery.size());
   for_each_batch(crops.rows(), [&](std::size_t begin, std::size_t end) {
     all.index->compare(all.features(crops.middle_rows(begin, end - begin)),
@@ -161,23 +147,18 @@ Matrix<float> Recognizer::distances(SamplesView crops) const {
 
 Verification Recognizer::verify(const Entry& a, const Entry& b, const QueryOptions& options) const {
   options.validate();
-  const Model& model = this->model();
+  const Model& model = learned();
   require_threshold(model);
   const Samples crops = crops_of(std::array{a, b});
-  std::call_once(model.pairs_once, [&] {
-    model.pairs = model.gallery.has_crops()
-                      ? calibrate_pairs(model, model.training_set(), fingerprints(model.gallery.crops()))
-                      : model.calibration;
-  });
   const Samples features = model.features(crops);
   const double distance = distances_among(*model.encoder, features)(0, 1);
   std::array<double, 2> residuals{};
-  Matrix<Hit> hits = model.search(crops, kCohort + 1, residuals);
+  Matrix<Hit> hits = instalments_->search(crops, kCohort + 1, residuals).hits;
   for (std::size_t i = 0; model.adds_residual && i < 2; ++i) add_residual(hits.row(i), residuals[i]);
-  const double deciding =
-      model.adds_residual ? distances_among(*pair_encoder(model, model.encoder), features)(0, 1) : distance;
-  const double standout = model.pairs.standout_of_pair(deciding, hits.row(0), hits.row(1));
-  const double needed = model.pairs.needed_standout(options.false_accept.value_or(model.options.false_accept));
+  const double deciding = model.adds_residual ? euclidean_distances_among(features)(0, 1) : distance;
+  const double standout =
+      model.calibration.standout_of_pair(deciding, Cohort::after_first(hits.row(0)), Cohort::after_first(hits.row(1)));
+  const double needed = model.calibration.needed_of_pair(options.false_accept.value_or(model.options.false_accept));
   return {standout > needed, distance, strangeness_of(standout), strangeness_of(needed)};
 }
 

@@ -1,10 +1,9 @@
 #include "facespace/recognize/image_keys.hpp"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <unordered_map>
 
+#include "facespace/base/hash.hpp"
 #include "facespace/base/parallel.hpp"
 
 namespace facespace {

@@ -37,12 +37,13 @@ void append_known_keys(const Model& model, const Gallery& images, const std::set
   if (std::ranges::none_of(images.people(), [&](const auto& label) { return model.gallery.find(label).has_value(); })) {
     return;
   }
-  std::call_once(model.keys_once, [&] {
-    model.sorted_keys = image_keys(model.gallery, model.vectors);
-    std::ranges::sort(model.sorted_keys);
+  const std::vector<std::uint64_t>& sorted = model.sorted_keys.get([&] {
+    std::vector<std::uint64_t> own = image_keys(model.gallery, model.vectors);
+    std::ranges::sort(own);
+    return own;
   });
   for (const std::uint64_t key : keys) {
-    std::ranges::copy(std::ranges::equal_range(model.sorted_keys, key), std::back_inserter(known));
+    std::ranges::copy(std::ranges::equal_range(sorted, key), std::back_inserter(known));
   }
 }
 
@@ -84,9 +85,7 @@ std::vector<PartHit> merge_hits(std::span<const Findings> parts, std::size_t que
 
 const Model& Instalments::joined() const {
   if (parts_.size() == 1) return first();
-  const std::scoped_lock lock(mutex_);
-  if (!joined_) joined_ = join_models(parts_);
-  return *joined_;
+  return *joined_.get([&] { return join_models(parts_); });
 }
 
 std::shared_ptr<const Instalments> Instalments::enrolled(const Gallery& images, const Samples& vectors,
@@ -110,10 +109,15 @@ std::shared_ptr<const Instalments> Instalments::enrolled(const Gallery& images, 
   return std::make_shared<Instalments>(std::move(parts), std::move(notes));
 }
 
+bool Instalments::searches_joined() const { return parts_.size() == 1 || pools_images(first().options); }
+
+void Instalments::prepare() const {
+  if (searches_joined()) return joined().prepare();
+  for (const auto& part : parts_) part->prepare();
+}
+
 Findings Instalments::search(SamplesView crops, std::size_t top, std::span<double> residuals) const {
-  if (parts_.size() == 1 || pools_images(first().options)) {
-    return findings_in(joined(), joined().search(crops, top, residuals));
-  }
+  if (searches_joined()) return findings_in(joined(), joined().search(crops, top, residuals));
   std::vector<Findings> parts;
   for (const auto& part : parts_) parts.push_back(findings_in(*part, part->search(crops, top, residuals)));
   Findings result;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -41,13 +40,16 @@ class Instalments {
   /// As joined().search(), though for most methods without joining.
   [[nodiscard]] Findings search(SamplesView crops, std::size_t top, std::span<double> residuals = {}) const;
 
+  /// Before searching on several threads; see Index::prepare.
+  void prepare() const;
+
  private:
+  [[nodiscard]] bool searches_joined() const;
   [[nodiscard]] std::size_t joined_row(std::size_t part, Hit hit) const;
 
   Parts parts_;
   std::vector<std::string> notes_;
-  mutable std::mutex mutex_;
-  mutable std::shared_ptr<const Model> joined_;
+  Lazy<std::shared_ptr<const Model>> joined_;
 };
 
 }  // namespace facespace

@@ -71,23 +71,6 @@ void check_crops(SamplesView crops, const Layout& layout) {
   }
 }
 
-std::shared_ptr<const Encoder> pair_encoder(const Model& model, std::shared_ptr<const Encoder> fitted) {
-  if (!model.adds_residual) return fitted;
-  return std::make_shared<SubspaceEncoder>(SubspaceEncoder::Parts{.dimensions = model.feature_layout.values});
-}
-
-Matrix<float> distances_among(const Encoder& encoder, const Samples& samples) {
-  const std::unique_ptr<Index> index = encoder.index(encoder.encode(samples));
-  auto distances = Matrix<float>::uninitialized(samples.rows(), samples.rows());
-  for_each_batch(samples.rows(), [&](std::size_t begin, std::size_t end) {
-    index->compare(samples.middle_rows(begin, end - begin), distances.view().middle_rows(begin, end - begin));
-  });
-  for (std::size_t i = 0; i < samples.rows(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) distances(i, j) = distances(j, i) = (distances(i, j) + distances(j, i)) / 2;
-  }
-  return distances;
-}
-
 void for_each_batch(std::size_t queries, const std::function<void(std::size_t, std::size_t)>& body) {
   if (queries == 1) return body(0, 1);
   constexpr std::size_t kLargest = 48;

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "facespace/base/lazy.hpp"
 #include "facespace/recipe/face_cutter.hpp"
 #include "facespace/recognize/calibration.hpp"
 #include "facespace/recognize/encoder.hpp"
+#include "facespace/recognize/face_check.hpp"
 #include "facespace/recognize/face_space.hpp"
 #include "facespace/recognize/gallery.hpp"
 
@@ -30,15 +31,9 @@ struct Model {
   double needed_standout = 0;
   bool adds_residual = false;  ///< See decides_with_residual().
 
-  /// For verify(), made at its first call.
-  mutable std::once_flag pairs_once;
-  mutable Calibration pairs;
-  /// Whether the gallery shows faces rather than other objects; found when a verdict first depends on it.
-  mutable std::once_flag of_faces_once;
-  mutable bool of_faces = false;
   /// Of image_keys(), made when someone who is enrolled first gets more images on a kept basis.
-  mutable std::once_flag keys_once;
-  mutable std::vector<std::uint64_t> sorted_keys;
+  Lazy<std::vector<std::uint64_t>> sorted_keys;
+  FaceCheck face_check;
 
   /// The same without the notes, the sums and the derived fields, to be changed and completed.
   [[nodiscard]] std::shared_ptr<Model> copy() const;
@@ -55,6 +50,8 @@ struct Model {
   [[nodiscard]] Samples features(SamplesView crops) const;
   /// The gallery after the recipe. It needs crops.
   [[nodiscard]] TrainingSet training_set() const;
+  /// Before searching on several threads; see Index::prepare.
+  void prepare() const { index->prepare(gallery.starts()); }
   /// For a few dozen crops, up to `top` nearest people. See Index::search.
   [[nodiscard]] Matrix<Hit> search(SamplesView crops, std::size_t top, std::span<double> residuals = {}) const;
 };
@@ -85,12 +82,6 @@ void refuse_failures(std::span<const Failure> failures, std::string_view cure = 
 
 /// Throws DataError unless `crops` have the layout's length and usable values.
 void check_crops(SamplesView crops, const Layout& layout);
-
-/// The encoder whose distances decide whether two samples are one person: `fitted`, or none that projects.
-[[nodiscard]] std::shared_ptr<const Encoder> pair_encoder(const Model& model, std::shared_ptr<const Encoder> fitted);
-
-/// The distance between each two samples, averaged over both orders.
-[[nodiscard]] Matrix<float> distances_among(const Encoder& encoder, const Samples& samples);
 
 /// Calls `body(begin, end)` on all threads, for batches of queries of the size that Index expects.
 void for_each_batch(std::size_t queries, const std::function<void(std::size_t, std::size_t)>& body);

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <mutex>
 #include <unordered_set>
 
+#include "facespace/base/lazy.hpp"
 #include "facespace/base/memory.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/dataset/layout.hpp"
@@ -109,18 +109,16 @@ class DeferredIndex final : public Index {
               std::span<double> residuals) const override {
     built().search(queries, starts, hits, residuals);
   }
+  void prepare(std::span<const std::size_t> starts) const override { built().prepare(starts); }
 
  private:
   [[nodiscard]] const Index& built() const {
-    const std::scoped_lock lock(mutex_);
-    if (!index_) index_ = encoder_.index(vectors_);
-    return *index_;
+    return *index_.get([&] { return encoder_.index(vectors_); });
   }
 
   const Encoder& encoder_;
   Samples vectors_;
-  mutable std::mutex mutex_;
-  mutable std::unique_ptr<Index> index_;
+  Lazy<std::unique_ptr<Index>> index_;
 };
 
 }  // namespace

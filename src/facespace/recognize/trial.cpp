@@ -61,9 +61,10 @@ Trial make_trial(const Model& model, const TrainingSet& set, std::vector<std::si
   }
   trial.starts = starts_of(people);
   if (refit) {
-    const TrainingSet part{set.layout, select_rows(set.samples, rows), people};
+    const TrainingSet part{set.layout, select_rows(set.samples, rows), people, nullptr, set.memo};
     std::vector<std::string> unused_notes;
     trial.encoder = method_row(*model.options.method).train(part, model.options, unused_notes);
+    trial.memo = part.memo;
     trial.index = trial.encoder->index(trial.encoder->encode(part.samples));
   } else {
     trial.index = trial.encoder->index(select_rows(model.vectors, rows));
@@ -85,6 +86,7 @@ Trial refit_if_possible(const Model& model, const TrainingSet& set, const std::v
 Matrix<Hit> Trial::search(SamplesView queries) const {
   auto hits = Matrix<Hit>::uninitialized(queries.rows(), std::min(kCohort + 2, people.size()));
   std::vector<double> residuals(queries.rows());
+  index->prepare(starts);
   for_each_batch(queries.rows(), [&](std::size_t begin, std::size_t end) {
     index->search(queries.middle_rows(begin, end - begin), starts, hits.view().middle_rows(begin, end - begin),
                   std::span(residuals).subspan(begin, end - begin));

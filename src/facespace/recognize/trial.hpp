@@ -17,6 +17,7 @@ struct Trial {
   /// Rows that stand in for strangers once their own people are ignored.
   std::vector<std::size_t> strangers;
   bool adds_residual = false;
+  std::shared_ptr<void> memo;  ///< Of a refitted encoder.
 
   /// For each query a cohort and two people more, by their numbers in the gallery.
   [[nodiscard]] Matrix<Hit> search(SamplesView queries) const;

@@ -1,5 +1,6 @@
 #include "facespace/store/descriptor_vfs.hpp"
 
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,6 +31,11 @@ int write_at(sqlite3_file* file, const void* source, int count, sqlite3_int64 of
         pwrite(descriptor_of(file), static_cast<const char*>(source) + done, count - done, offset + done);
     if (written < 0) return errno == ENOSPC ? SQLITE_FULL : SQLITE_IOERR_WRITE;
     done += written;
+  }
+  // The disk starts on each stretch at once, so that the flush at the end has little to wait for.
+  constexpr sqlite3_int64 kStretch = 1 << 19;
+  if (const sqlite3_int64 end = offset + count; end % kStretch == 0) {
+    sync_file_range(descriptor_of(file), end - kStretch, kStretch, SYNC_FILE_RANGE_WRITE);
   }
   return SQLITE_OK;
 }

@@ -10,7 +10,7 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/base/temporary_names.hpp"
-#include "facespace/store/parts.hpp"
+#include "facespace/store/part_reader.hpp"
 
 namespace facespace {
 namespace fs = std::filesystem;
@@ -23,9 +23,10 @@ constexpr int kContentByte = 2;
 
 /// Whether every page and every part is sound, with nothing after them.
 bool is_whole_model(int descriptor) try {
-  const sqlite::Database database(descriptor, "");
+  const auto connect = [&] { return sqlite::Database(descriptor, ""); };
   const std::int64_t size = lseek(descriptor, 0, SEEK_END);
-  static_cast<void>(read_parts(database, size));
+  static_cast<void>(read_parts(connect, size));
+  const sqlite::Database database = connect();
   return database.number("PRAGMA page_count") * database.number("PRAGMA page_size") == size &&
          database.number("SELECT count(*) FROM pragma_integrity_check WHERE integrity_check != 'ok'") == 0;
 } catch (const ModelError&) {

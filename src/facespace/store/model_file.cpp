@@ -10,7 +10,8 @@
 
 #include "facespace/store/locked_file.hpp"
 #include "facespace/store/model_target.hpp"
-#include "facespace/store/parts.hpp"
+#include "facespace/store/part_reader.hpp"
+#include "facespace/store/part_writer.hpp"
 
 namespace facespace {
 namespace fs = std::filesystem;
@@ -24,7 +25,7 @@ struct stat status_of(const LockedFile& file) {
 }
 
 Archive read_locked(const LockedFile& file, const std::string& source, const ExtentOfName& wanted) {
-  return read_parts(Database(file.descriptor(), source), status_of(file).st_size, wanted);
+  return read_parts([&] { return Database(file.descriptor(), source); }, status_of(file).st_size, wanted);
 }
 
 }  // namespace
@@ -134,11 +135,14 @@ std::string archive_to_bytes(const Archive& archive) {
 }
 
 Archive archive_from_bytes(std::string_view bytes) {
-  const Database database(":memory:", "the model's bytes");
-  const auto size = static_cast<sqlite3_int64>(bytes.size());
-  auto* start = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
-  database.check(sqlite3_deserialize(database.handle(), "main", start, size, size, SQLITE_DESERIALIZE_READONLY));
-  return read_parts(database, bytes.size());
+  const auto connect = [&] {
+    Database database(":memory:", "the model's bytes");
+    const auto size = static_cast<sqlite3_int64>(bytes.size());
+    auto* start = reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));
+    database.check(sqlite3_deserialize(database.handle(), "main", start, size, size, SQLITE_DESERIALIZE_READONLY));
+    return database;
+  };
+  return read_parts(connect, bytes.size());
 }
 
 }  // namespace facespace

@@ -13,6 +13,7 @@
 #include "facespace/linalg/vector_ops.hpp"
 #include "facespace/recipe/face_cutter.hpp"
 #include "facespace/recognize/eigenfeatures/parts.hpp"
+#include "facespace/recognize/memo.hpp"
 #include "facespace/subspace/pca.hpp"
 #include "facespace/subspace/stored.hpp"
 
@@ -33,6 +34,27 @@ struct FacePart {
   Subspace<float> subspace;
 
   [[nodiscard]] Projector projector() const { return {subspace.mean(), subspace.basis(), false}; }
+};
+
+/// Cells depend on nothing that is learned, so a refit goes on with the same memo.
+class CellReader {
+ public:
+  explicit CellReader(Shape shape) : shape_(shape) {}
+  explicit CellReader(const TrainingSet& gallery) : shape_(gallery.layout.shape.value()) {
+    if (!gallery.memo) gallery.memo = std::make_shared<Memo<Cells>>();
+    memo_ = std::static_pointer_cast<Memo<Cells>>(gallery.memo);
+  }
+
+  [[nodiscard]] Image picture(SamplesView samples, std::size_t row) const {
+    return as_image(samples.middle_rows(row, 1), shape_);
+  }
+  [[nodiscard]] std::shared_ptr<const Cells> cells(SamplesView samples, std::size_t row) const {
+    return Memo<Cells>::get(memo_, samples, row, [&](SamplesView sample) { return Cells(picture(sample, 0)); });
+  }
+
+ private:
+  Shape shape_;
+  std::weak_ptr<Memo<Cells>> memo_;
 };
 
 using Measurements = std::array<float, kMeasurements>;
@@ -68,23 +90,22 @@ Measurements measure(std::span<const FacePart> parts, const Cells& cells, const 
 /// A stored vector has each part's coefficients at its usual place, then the measurements if there are any.
 class EigenfeatureEncoder final : public Encoder {
  public:
-  EigenfeatureEncoder(Shape shape, std::vector<FacePart> parts, std::vector<double> spreads, bool shape_free)
-      : shape_(shape), parts_(std::move(parts)), spreads_(std::move(spreads)), shape_free_(shape_free) {}
+  EigenfeatureEncoder(CellReader reader, std::vector<FacePart> parts, std::vector<double> spreads, bool shape_free)
+      : reader_(std::move(reader)), parts_(std::move(parts)), spreads_(std::move(spreads)), shape_free_(shape_free) {}
 
   [[nodiscard]] Samples encode(const Samples& samples) const override {
     auto vectors = Matrix<float>::uninitialized(samples.rows(), vector_size());
     Stage stage("Describing", samples.rows());
     parallel_for(samples.rows(), [&](std::size_t row) {
-      const Image picture = as_image(samples.middle_rows(row, 1), shape_);
-      const Cells cells(picture);
+      const std::shared_ptr<const Cells> cells = reader_.cells(samples, row);
       float* next = vectors.row(row).data();
       for (const FacePart& part : parts_) {
         Matrix<float> view(1, values_in(part.cells));
-        cells.read(part.cells, kUsualPlace, view.values());
+        cells->read(part.cells, kUsualPlace, view.values());
         part.projector().project(view, {next, 1, part.subspace.components()});
         next += part.subspace.components();
       }
-      std::ranges::copy(standard_measurements(cells, picture), next);
+      std::ranges::copy(standard_measurements(*cells, reader_.picture(samples, row)), next);
       stage.advance();
     });
     return vectors;
@@ -123,7 +144,7 @@ class EigenfeatureEncoder final : public Encoder {
     return scaled;
   }
 
-  Shape shape_;
+  CellReader reader_;
   std::vector<FacePart> parts_;
   std::vector<double> spreads_;  ///< Of each measurement over the gallery; empty if no face was found in it.
   bool shape_free_;
@@ -143,12 +164,11 @@ class EigenfeatureEncoder::Votes final : public Index {
 
   void compare(SamplesView queries, MatrixView<float> distances) const override {
     for (std::size_t i = 0; i < queries.rows(); ++i) {
-      const Image picture = as_image(queries.middle_rows(i, 1), encoder_.shape_);
-      const Cells cells(picture);
+      const std::shared_ptr<const Cells> cells = encoder_.reader_.cells(queries, i);
       const std::span<float> votes = distances.row(i);
       std::ranges::fill(votes, 0);
-      for (std::size_t part = 0; part < stored_.size(); ++part) add_part_votes(cells, part, votes);
-      add_measurement_votes(encoder_.standard_measurements(cells, picture), votes);
+      for (std::size_t part = 0; part < stored_.size(); ++part) add_part_votes(*cells, part, votes);
+      add_measurement_votes(encoder_.standard_measurements(*cells, encoder_.reader_.picture(queries, i)), votes);
       const float most = static_cast<float>(stored_.size()) + kMeasurementVote;
       for (float& vote : votes) vote = std::max(0.0F, -std::log(vote / most + 1e-30F) / kFalloff);
     }
@@ -192,14 +212,14 @@ std::unique_ptr<Index> EigenfeatureEncoder::index(const Samples& vectors) const 
 }
 
 /// A small gallery also shows each part at other places. A part that never varies gets one idle axis.
-Subspace<float> learn_part(std::span<const Cells> pictures, const Box& part) {
+Subspace<float> learn_part(std::span<const std::shared_ptr<const Cells>> pictures, const Box& part) {
   const std::size_t places = std::min(kPlaces, kFewestViews / pictures.size() + 1);
   auto views = Matrix<float>::uninitialized(pictures.size() * places, values_in(part));
   constexpr std::array<std::size_t, 9> kNearestPlaces{12, 11, 13, 7, 17, 6, 18, 8, 16};
   std::size_t rows = 0;
-  for (const Cells& cells : pictures) {
+  for (const auto& cells : pictures) {
     for (const std::size_t place : std::span(kNearestPlaces).first(std::min(places, kNearestPlaces.size()))) {
-      cells.read(part, place, views.row(rows++));
+      cells->read(part, place, views.row(rows++));
     }
   }
   views.keep_rows(rows);
@@ -240,8 +260,9 @@ std::unique_ptr<Encoder> train_eigenfeature_encoder(const TrainingSet& gallery, 
   const Stage stage("Learning parts");
   const Shape shape = gallery.layout.shape.value();
   const Samples drawn = select_rows(gallery.samples, draw_rows(fingerprints(gallery.samples), kLearnedPictures));
-  std::vector<Cells> pictures(drawn.rows());
-  parallel_for(drawn.rows(), [&](std::size_t i) { pictures[i] = Cells(as_image(drawn.middle_rows(i, 1), shape)); });
+  const CellReader reader(gallery);
+  std::vector<std::shared_ptr<const Cells>> pictures(drawn.rows());
+  parallel_for(drawn.rows(), [&](std::size_t i) { pictures[i] = reader.cells(drawn, i); });
   const std::optional<std::array<Point, 3>> marks = usual_marks(drawn, shape);
   if (!marks && !options.appearance)
     notes.emplace_back("The mean picture shows no face, so the parts lie at fixed places and nothing is measured");
@@ -249,11 +270,11 @@ std::unique_ptr<Encoder> train_eigenfeature_encoder(const TrainingSet& gallery, 
   std::vector<FacePart> parts(boxes.size());
   parallel_for(boxes.size(), [&](std::size_t i) { parts[i] = {boxes[i], learn_part(pictures, boxes[i])}; });
   const auto measurements_of = [&](std::size_t i) {
-    return measure(parts, pictures[i], as_image(drawn.middle_rows(i, 1), shape), options.appearance.has_value());
+    return measure(parts, *pictures[i], reader.picture(drawn, i), options.appearance.has_value());
   };
   std::vector<double> spreads =
       marks || options.appearance ? measurement_spreads(pictures.size(), measurements_of) : std::vector<double>();
-  return std::make_unique<EigenfeatureEncoder>(shape, std::move(parts), std::move(spreads),
+  return std::make_unique<EigenfeatureEncoder>(reader, std::move(parts), std::move(spreads),
                                                options.appearance.has_value());
 }
 
@@ -272,7 +293,7 @@ std::unique_ptr<Encoder> load_eigenfeature_encoder(const Archive& archive, const
   std::vector<double> spreads = archive.numbers("encoder.spreads");
   Archive::expect(spreads.empty() || (spreads.size() == kMeasurements && std::ranges::min(spreads) > 1e-3),
                   "encoder.spreads");
-  return std::make_unique<EigenfeatureEncoder>(layout.shape.value(), std::move(parts), std::move(spreads),
+  return std::make_unique<EigenfeatureEncoder>(CellReader(layout.shape.value()), std::move(parts), std::move(spreads),
                                                options.appearance.has_value());
 }
 

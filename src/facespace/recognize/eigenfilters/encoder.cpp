@@ -56,10 +56,12 @@ void SummaryAxes::project(std::span<const std::uint8_t> summary, std::span<std::
   eigenfilter::write_direction(coefficients, length_, direction);
 }
 
-EigenfilterEncoder::EigenfilterEncoder(std::shared_ptr<const eigenfilter::Bank> bank, Choices choices)
+EigenfilterEncoder::EigenfilterEncoder(std::shared_ptr<const eigenfilter::Bank> bank, Choices choices,
+                                       std::weak_ptr<Descriptions> memo)
     : bank_(std::move(bank)),
       grid_(bank_->grid()),
       choices_(std::move(choices)),
+      memo_(std::move(memo)),
       ends_{grid_.blocks().area() * eigenfilter::kAxes,
             eigenfilter::kSummaryBytes,
             eigenfilter::Tone().size(),
@@ -67,6 +69,11 @@ EigenfilterEncoder::EigenfilterEncoder(std::shared_ptr<const eigenfilter::Bank> 
             choices_.discriminant.size(),
             choices_.sketch.size()} {
   std::partial_sum(ends_.begin(), ends_.end(), ends_.begin());
+}
+
+std::shared_ptr<const eigenfilter::Description> EigenfilterEncoder::describe(SamplesView samples,
+                                                                             std::size_t row) const {
+  return Descriptions::get(memo_, samples, row, [&](SamplesView sample) { return bank_->describe(sample); });
 }
 
 void EigenfilterEncoder::write_vector(const eigenfilter::Description& description,
@@ -85,7 +92,7 @@ Samples EigenfilterEncoder::encode(const Samples& samples) const {
   auto vectors = Matrix<std::uint8_t>::uninitialized(samples.rows(), vector_size());
   Stage stage("Describing", samples.rows());
   parallel_for(samples.rows(), [&](std::size_t i) {
-    write_vector(bank_->describe(samples.middle_rows(i, 1)), vectors.row(i));
+    write_vector(*describe(samples, i), vectors.row(i));
     stage.advance();
   });
   return vectors;

@@ -6,6 +6,7 @@
 #include "facespace/features/eigenfilter_summary.hpp"
 #include "facespace/linalg/projector.hpp"
 #include "facespace/recognize/encoder.hpp"
+#include "facespace/recognize/memo.hpp"
 #include "facespace/subspace/subspace.hpp"
 
 namespace facespace {
@@ -56,7 +57,10 @@ class EigenfilterEncoder final : public Encoder {
   static constexpr std::size_t kSketchBytes = 256;
   static constexpr float kSketchLength = 400;
 
-  EigenfilterEncoder(std::shared_ptr<const eigenfilter::Bank> bank, Choices choices);
+  using Descriptions = Memo<eigenfilter::Description>;
+
+  EigenfilterEncoder(std::shared_ptr<const eigenfilter::Bank> bank, Choices choices,
+                     std::weak_ptr<Descriptions> memo = {});
 
   [[nodiscard]] Samples encode(const Samples& samples) const override;
   [[nodiscard]] std::unique_ptr<Index> index(const Samples& vectors) const override;
@@ -73,6 +77,7 @@ class EigenfilterEncoder final : public Encoder {
     const auto part = [&](std::size_t i) { return vector.first(ends_[i]).subspan(ends_[i - 1]); };
     return {vector.first(ends_[0]), part(1), part(2), part(3), part(4), part(5)};
   }
+  [[nodiscard]] std::shared_ptr<const eigenfilter::Description> describe(SamplesView samples, std::size_t row) const;
   /// Fills a vector of vector_size().
   void write_vector(const eigenfilter::Description& description, std::span<std::uint8_t> vector) const;
 
@@ -80,6 +85,7 @@ class EigenfilterEncoder final : public Encoder {
   std::shared_ptr<const eigenfilter::Bank> bank_;
   eigenfilter::Grid grid_;
   Choices choices_;
+  std::weak_ptr<Descriptions> memo_;
   std::array<std::size_t, 6> ends_;  ///< Of the parts of a Signature.
 };
 

@@ -46,7 +46,7 @@ class EigenfilterIndex final : public Index {
   void compare(SamplesView queries, MatrixView<float> distances) const override {
     const std::vector<StoredView> views = all_views(vectors_.rows(), encoder_.choices().mirror);
     parallel_for(queries.rows(), [&](std::size_t q) {
-      const std::vector<float> found = prepare(queries, q).distances(vectors_, views);
+      const std::vector<float> found = query_for(queries, q).distances(vectors_, views);
       const std::span<float> least = distances.row(q);
       std::ranges::fill(least, kNever);
       for (std::size_t i = 0; i < views.size(); ++i) least[views[i].row] = std::min(least[views[i].row], found[i]);
@@ -56,7 +56,7 @@ class EigenfilterIndex final : public Index {
   void search(SamplesView queries, std::span<const std::size_t> starts, MatrixView<Hit> hits,
               std::span<double> /*residuals*/) const override {
     parallel_for(queries.rows(), [&](std::size_t q) {
-      const EigenfilterQuery query = prepare(queries, q);
+      const EigenfilterQuery query = query_for(queries, q);
       const std::vector<StoredView> views =
           likely_views(query, starts, std::max(hits.cols(), kCohort + 1) + kSparePeople);
       const Places rows = rows_of(views);
@@ -67,8 +67,8 @@ class EigenfilterIndex final : public Index {
   }
 
  private:
-  [[nodiscard]] EigenfilterQuery prepare(SamplesView queries, std::size_t row) const {
-    return {encoder_, encoder_.bank().describe(queries.middle_rows(row, 1))};
+  [[nodiscard]] EigenfilterQuery query_for(SamplesView queries, std::size_t row) const {
+    return {encoder_, *encoder_.describe(queries, row)};
   }
 
   /// In the order of the rows, and of at least `people` people if there are as many. In a large gallery each of

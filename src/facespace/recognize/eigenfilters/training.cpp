@@ -96,15 +96,15 @@ Nearest nearest_views(const EigenfilterQuery& query, ConstView<std::uint8_t> vec
 
 Validation leave_one_out(const EigenfilterEncoder& encoder, SamplesView samples, const Draw& draw) {
   const std::size_t count = draw.rows.size();
-  std::vector<eigenfilter::Description> descriptions(count);
+  std::vector<std::shared_ptr<const eigenfilter::Description>> descriptions(count);
   auto vectors = Matrix<std::uint8_t>::uninitialized(count, encoder.vector_size());
   parallel_for(count, [&](std::size_t i) {
-    descriptions[i] = encoder.bank().describe(samples.middle_rows(draw.rows[i], 1));
-    encoder.write_vector(descriptions[i], vectors.row(i));
+    descriptions[i] = encoder.describe(samples.middle_rows(draw.rows[i], 1), 0);
+    encoder.write_vector(*descriptions[i], vectors.row(i));
   });
   std::vector<Nearest> nearest(count);
   parallel_for(count, [&](std::size_t i) {
-    nearest[i] = nearest_views({encoder, descriptions[i]}, vectors, i, draw.people);
+    nearest[i] = nearest_views({encoder, *descriptions[i]}, vectors, i, draw.people);
   });
   Validation result;
   for (const auto& [plain, mirrored] : nearest) {
@@ -119,7 +119,7 @@ Matrix<std::uint8_t> summaries_of(const EigenfilterEncoder& plain, SamplesView s
   auto summaries = Matrix<std::uint8_t>::uninitialized(rows.size(), eigenfilter::kSummaryBytes);
   parallel_for(rows.size(), [&](std::size_t i) {
     std::vector<std::uint8_t> vector(plain.vector_size());
-    plain.write_vector(plain.bank().describe(samples.middle_rows(rows[i], 1)), vector);
+    plain.write_vector(*plain.describe(samples, rows[i]), vector);
     std::ranges::copy(plain.parts_of(std::span(vector)).summary, summaries.row(i).begin());
   });
   return summaries;
@@ -171,7 +171,9 @@ std::unique_ptr<Encoder> train_eigenfilter_encoder(const TrainingSet& gallery, c
       std::make_shared<const eigenfilter::Bank>(eigenfilter::learn_bank(pictures, gallery.layout.shape.value()));
 
   EigenfilterEncoder::Choices choices;
-  const EigenfilterEncoder plain(bank, {});
+  const auto memo = std::make_shared<EigenfilterEncoder::Descriptions>();
+  gallery.memo = memo;
+  const EigenfilterEncoder plain(bank, {}, memo);
   // With many images of each person, more depends on the trial.
   const std::size_t trial_rows =
       std::clamp(16 * order.size() / gallery.person_count(), kFewestTrialRows, kMostTrialRows);
@@ -185,7 +187,7 @@ std::unique_ptr<Encoder> train_eigenfilter_encoder(const TrainingSet& gallery, c
   if (order.size() >= kFewestRowsForSketch) {
     choices.sketch = learn_sketch(summaries_of(plain, gallery.samples, std::span(order).first(kSketchRows)));
   }
-  return std::make_unique<EigenfilterEncoder>(bank, std::move(choices));
+  return std::make_unique<EigenfilterEncoder>(bank, std::move(choices), memo);
 }
 
 }  // namespace facespace

@@ -2,9 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <mutex>
-#include <numeric>
-
+#include "facespace/base/lazy.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/image/convert.hpp"
 #include "facespace/linalg/vector_ops.hpp"
@@ -63,6 +61,7 @@ struct PersonCone {
   Matrix<float> rows;       ///< As nearest_in_cone() takes them.
   std::vector<Vec3> lamps;  ///< Of their pictures, at unit length.
 
+  PersonCone() = default;
   explicit PersonCone(ConstView<float> pictures) : rows(4, pictures.cols()) {
     const LambertFactors factors = factorize_lambert(pictures);
     std::ranges::copy(factors.facets.values(), rows.data());
@@ -92,40 +91,43 @@ class LightingIndex final : public Index {
 
   void search(SamplesView queries, std::span<const std::size_t> starts, MatrixView<Hit> hits,
               std::span<double> /*residuals*/) const override {
-    std::call_once(once_, [&] { find_cones(starts); });
+    const std::vector<PersonCone>& cones = cones_of(starts);
     const Samples pictures = encoder_.encode({queries, nullptr});
-    Matrix<float> distances(queries.rows(), cones_.size());
-    Matrix<Vec3> lamps(queries.rows(), cones_.size());
+    Matrix<float> distances(queries.rows(), cones.size());
+    Matrix<Vec3> lamps(queries.rows(), cones.size());
     std::vector<float> nearest(vectors_.cols());
-    for (std::size_t person = 0; person < cones_.size(); ++person) {
+    for (std::size_t person = 0; person < cones.size(); ++person) {
       for (std::size_t i = 0; i < queries.rows(); ++i) {
         const std::span<const float> picture = pictures.as<float>()->row(i);
-        lamps(i, person) = nearest_in_cone(picture, cones_[person].rows, nearest);
+        lamps(i, person) = nearest_in_cone(picture, cones[person].rows, nearest);
         distances(i, person) = tiled_misfit(picture, nearest);
       }
     }
+    const std::vector<std::size_t> one_each = one_row_each(cones.size());
     for (std::size_t i = 0; i < queries.rows(); ++i) {
-      rank_people(distances.row(i), one_each_, hits.row(i));
+      rank_people(distances.row(i), one_each, hits.row(i));
       for (Hit& hit : hits.row(i))
-        hit.row = starts[hit.person] + cones_[hit.person].picture_lit_by(lamps(i, hit.person));
+        hit.row = starts[hit.person] + cones[hit.person].picture_lit_by(lamps(i, hit.person));
     }
   }
 
+  void prepare(std::span<const std::size_t> starts) const override { std::ignore = cones_of(starts); }
+
  private:
-  void find_cones(std::span<const std::size_t> starts) const {
-    cones_.clear();
-    for (std::size_t person = 0; person + 1 < starts.size(); ++person)
-      cones_.emplace_back(vectors_.as<float>()->middle_rows(starts[person], starts[person + 1] - starts[person]));
-    one_each_.resize(starts.size());
-    std::iota(one_each_.begin(), one_each_.end(), std::size_t{0});
+  [[nodiscard]] const std::vector<PersonCone>& cones_of(std::span<const std::size_t> starts) const {
+    return cones_.get([&] {
+      std::vector<PersonCone> cones(starts.size() - 1);
+      parallel_for(cones.size(), [&](std::size_t person) {
+        cones[person] =
+            PersonCone(vectors_.as<float>()->middle_rows(starts[person], starts[person + 1] - starts[person]));
+      });
+      return cones;
+    });
   }
 
   const Encoder& encoder_;
   Samples vectors_;
-  // The people are known only at the first search, and are the same in all.
-  mutable std::once_flag once_;
-  mutable std::vector<PersonCone> cones_;
-  mutable std::vector<std::size_t> one_each_;
+  Lazy<std::vector<PersonCone>> cones_;  ///< The people are known only at the first search, and are the same in all.
 };
 
 std::unique_ptr<Index> LightingEncoder::index(const Samples& vectors) const {

@@ -18,14 +18,14 @@ std::vector<Option> settings_of(SubspaceEncoder::Parts& parts) {
 
 }  // namespace
 
-SubspaceEncoder::SubspaceEncoder(Parts parts) : parts_(std::move(parts)) {
-  if (parts_.subspace) projector_ = Projector(parts_.subspace->mean(), parts_.subspace->basis(), parts_.for_bytes);
+const Projector& SubspaceEncoder::projector() const {
+  return projector_.get([&] { return Projector(parts_.subspace->mean(), parts_.subspace->basis(), parts_.for_bytes); });
 }
 
 Matrix<float> SubspaceEncoder::project(SamplesView samples, std::span<double> residuals) const {
   if (!parts_.orthonormal) residuals = {};
   auto coefficients = Matrix<float>::uninitialized(samples.rows(), parts_.subspace->components());
-  projector_.project(samples, coefficients, residuals);
+  projector().project(samples, coefficients, residuals);
   for (std::size_t i = 0; i < residuals.size(); ++i) {
     double square = residuals[i];
     for (const double value : coefficients.row(i)) square -= value * value;

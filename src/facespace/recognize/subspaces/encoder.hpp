@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "facespace/base/lazy.hpp"
 #include "facespace/linalg/projector.hpp"
 #include "facespace/recognize/encoder.hpp"
 #include "facespace/subspace/subspace.hpp"
@@ -23,7 +24,7 @@ class SubspaceEncoder final : public Encoder {
     std::size_t dimensions = 0;  ///< Of a sample.
   };
 
-  explicit SubspaceEncoder(Parts parts);
+  explicit SubspaceEncoder(Parts parts) : parts_(std::move(parts)) {}
 
   [[nodiscard]] Samples encode(const Samples& samples) const override;
   [[nodiscard]] std::unique_ptr<Index> index(const Samples& vectors) const override;
@@ -35,9 +36,12 @@ class SubspaceEncoder final : public Encoder {
   /// The samples' coefficients. Fills `residuals`, unless empty, if the subspace is a face space.
   [[nodiscard]] Matrix<float> project(SamplesView samples, std::span<double> residuals) const;
 
+  /// Needs a subspace.
+  [[nodiscard]] const Projector& projector() const;
+
  private:
   Parts parts_;
-  Projector projector_;
+  Lazy<Projector> projector_;
 };
 
 TrainEncoder train_subspace_encoder;

@@ -1,8 +1,6 @@
 #include "facespace/recognize/subspaces/index.hpp"
 
 #include <cmath>
-#include <mutex>
-#include <numeric>
 
 #include "facespace/base/parallel.hpp"
 #include "facespace/linalg/vector_ops.hpp"
@@ -26,10 +24,10 @@ std::vector<double> origin_for(const Samples& vectors, Metric metric) {
 class NearestImageIndex : public Index {
  public:
   NearestImageIndex(const SubspaceEncoder& encoder, const Samples& vectors)
-      : encoder_(encoder), origin_(origin_for(vectors, encoder.parts().metric)), images_(search_among(vectors)) {}
+      : encoder_(encoder), vectors_(vectors), origin_(origin_for(vectors, encoder.parts().metric)) {}
 
   void compare(SamplesView queries, MatrixView<float> distances) const override {
-    images_.measure(*place_queries(queries, {}).as<float>(), distances);
+    images().measure(*place_queries(queries, {}).as<float>(), distances);
   }
 
   void search(SamplesView queries, std::span<const std::size_t> starts, MatrixView<Hit> hits,
@@ -37,12 +35,20 @@ class NearestImageIndex : public Index {
     rank(*place_queries(queries, residuals).as<float>(), starts, hits);
   }
 
- protected:
-  virtual void rank(ConstView<float> points, std::span<const std::size_t> starts, MatrixView<Hit> hits) const {
-    images_.rank(points, starts, hits);
+  void prepare(std::span<const std::size_t> /*starts*/) const override {
+    if (encoder_.parts().subspace) std::ignore = encoder_.projector();
+    std::ignore = images();
   }
 
-  [[nodiscard]] const PointSearch& images() const { return images_; }
+ protected:
+  virtual void rank(ConstView<float> points, std::span<const std::size_t> starts, MatrixView<Hit> hits) const {
+    images().rank(points, starts, hits);
+  }
+
+  [[nodiscard]] const PointSearch& images() const {
+    return images_.get([&] { return search_among(vectors_); });
+  }
+  [[nodiscard]] const Samples& vectors() const { return vectors_; }
 
   [[nodiscard]] PointSearch search_among(const Samples& vectors) const {
     return {vectors.rows(), vectors.cols(), norm_for(encoder_.parts().metric),
@@ -77,39 +83,38 @@ class NearestImageIndex : public Index {
   }
 
   const SubspaceEncoder& encoder_;
+  Samples vectors_;
   std::vector<double> origin_;
-  PointSearch images_;
+  Lazy<PointSearch> images_;
 };
 
 class ClassMeanIndex final : public NearestImageIndex {
  public:
-  ClassMeanIndex(const SubspaceEncoder& encoder, const Samples& vectors)
-      : NearestImageIndex(encoder, vectors), vectors_(vectors) {}
+  using NearestImageIndex::NearestImageIndex;
 
  private:
+  struct Means {
+    PointSearch points;
+    std::vector<std::size_t> starts;
+  };
+
   void rank(ConstView<float> points, std::span<const std::size_t> starts, MatrixView<Hit> hits) const override {
-    std::call_once(once_, [&] { find_means(starts); });
-    means_->rank(points, mean_starts_, hits);
+    const Means& means = means_.get([&] { return find_means(starts); });
+    means.points.rank(points, means.starts, hits);
     images().find_nearest_rows(points, starts, hits);
   }
 
-  void find_means(std::span<const std::size_t> starts) const {
-    Matrix<double> means(starts.size() - 1, vectors_.cols());
+  [[nodiscard]] Means find_means(std::span<const std::size_t> starts) const {
+    Matrix<double> means(starts.size() - 1, vectors().cols());
     for (std::size_t person = 0; person < means.rows(); ++person) {
       const std::size_t count = starts[person + 1] - starts[person];
-      add_rows(vectors_.middle_rows(starts[person], count), means.row(person));
+      add_rows(vectors().middle_rows(starts[person], count), means.row(person));
       scale(means.row(person), 1 / static_cast<double>(count));
     }
-    means_ = search_among(std::move(means));
-    mean_starts_.resize(starts.size());
-    std::iota(mean_starts_.begin(), mean_starts_.end(), std::size_t{0});
+    return {search_among(std::move(means)), one_row_each(starts.size() - 1)};
   }
 
-  Samples vectors_;
-  // The people are known only at the first search, and are the same in all.
-  mutable std::once_flag once_;
-  mutable std::optional<PointSearch> means_;
-  mutable std::vector<std::size_t> mean_starts_;
+  Lazy<Means> means_;  ///< The people are known only at the first search, and are the same in all.
 };
 
 }  // namespace

@@ -3,14 +3,13 @@
 #include <string>
 #include <string_view>
 
-#include "facespace/store/model_file.hpp"
+#include "facespace/store/archive.hpp"
 #include "facespace/store/sqlite.hpp"
 
-// An archive as the rows of a database. Each array or list is cut into parts; docs/model-file.md gives the
-// form.
 namespace facespace {
 
-/// Adds parts in one transaction, which is undone unless commit() is reached.
+/// Cuts arrays and lists into parts, and adds them to a database in one transaction, which is undone unless commit()
+/// is reached.
 class PartWriter {
  public:
   /// To a database that holds an archive.
@@ -30,10 +29,6 @@ class PartWriter {
   const sqlite::Database& database_;
   std::uint64_t sum_ = 0;
 };
-
-/// As load_archive().
-[[nodiscard]] Archive read_parts(const sqlite::Database& database, std::size_t file_size,
-                                 const ExtentOfName& wanted = {});
 
 /// The bytes of an archive's arrays.
 [[nodiscard]] std::size_t array_bytes(const Archive& archive);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace facespace {
+
+inline constexpr std::size_t kCacheLine = 64;
+inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+[[nodiscard]] constexpr std::size_t rounded_up(std::size_t bytes, std::size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
+/// Uninitialized memory of each of these sizes, aligned as a Matrix's. Small pieces lie together on huge pages, which
+/// take a seventh of the time to get, and are freed together.
+[[nodiscard]] std::vector<std::shared_ptr<char>> allocate_together(std::span<const std::size_t> sizes);
+
+}  // namespace facespace

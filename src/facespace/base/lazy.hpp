@@ -1,0 +1,25 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+namespace facespace {
+
+/// A value that is made when it is first wanted. Any number of threads may ask; the others wait for the first.
+template <class T>
+class Lazy {
+ public:
+  /// If `make` throws, the next call tries again.
+  template <class Make>
+  const T& get(const Make& make) const {
+    const std::scoped_lock lock(mutex_);
+    if (!value_) value_.emplace(make());
+    return *value_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::optional<T> value_;
+};
+
+}  // namespace facespace

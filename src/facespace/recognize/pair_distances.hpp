@@ -1,0 +1,13 @@
+#pragma once
+
+#include "facespace/recognize/encoder.hpp"
+
+namespace facespace {
+
+/// The distance between each two samples, averaged over both orders.
+[[nodiscard]] Matrix<float> distances_among(const Encoder& encoder, const Samples& samples);
+
+/// The same with no encoder: what decides about pairs if decides_with_residual(). There are few samples.
+[[nodiscard]] Matrix<float> euclidean_distances_among(SamplesView samples);
+
+}  // namespace facespace
