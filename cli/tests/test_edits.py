@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import time
 
@@ -181,6 +182,25 @@ def test_a_refused_edit_changes_nothing(facespace):
 def start(facespace, *words):
     command = [facespace.path, *words]
     return subprocess.Popen(command, cwd=facespace.folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+
+
+@pytest.mark.parametrize(
+    ("statement", "words"),
+    [
+        ("UPDATE checksum SET sum = sum + 1", ("info", "m.fsp")),
+        ("SELECT * FROM checksum", ("add", "m.fsp", "faces/person-a", "--keep-basis")),
+    ],
+)
+def test_another_programs_transaction_is_waited_for(facespace, statement, words):
+    train(facespace, "m.fsp", PEOPLE[1:])
+    other = sqlite3.connect(facespace.folder / "m.fsp", isolation_level=None)
+    other.execute("BEGIN")
+    other.execute(statement).fetchall()
+    process = start(facespace, *words)
+    with pytest.raises(subprocess.TimeoutExpired):
+        process.wait(0.4)
+    other.execute("ROLLBACK")
+    assert process.wait() == 0
 
 
 def is_writing(process, model):

@@ -1,7 +1,9 @@
 #include <atomic>
+#include <cmath>
 #include <thread>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/limits.hpp"
 #include "facespace/base/options.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
@@ -29,6 +31,19 @@ TEST(Parallel, PassesOnAnError) {
     if (i == 37) throw DataError("item 37");
   };
   EXPECT_TRUE(refuses<DataError>([&] { parallel_for(100, fail_once); }, {"item 37"}));
+}
+
+TEST(Samples, TheFirstUnusableRowIsFoundAmongMany) {
+  Matrix<float> rows(6000, 1000);
+  std::ranges::fill(rows.row(1), static_cast<float>(-limits::kMagnitude));
+  EXPECT_EQ(first_unusable_row(rows), rows.rows());
+  std::size_t row = rows.rows() - 1;
+  for (const float bad : {NAN, -INFINITY, static_cast<float>(2 * limits::kMagnitude)}) {
+    rows(row, row % rows.cols()) = bad;
+    EXPECT_EQ(first_unusable_row(rows), row);
+    EXPECT_EQ(first_unusable_row(Matrix<double>::copy_of(rows.view().middle_rows(row - 2, 3))), 2);
+    row /= 2;
+  }
 }
 
 TEST(Progress, AnObserverSeesTheStageAndCanCancelIt) {

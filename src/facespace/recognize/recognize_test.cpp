@@ -177,6 +177,9 @@ TEST(Decisions, VerifyingIsSymmetricAndNeedsNobodyEnrolled) {  // Case 23.
     }
     EXPECT_GE(same, 36) << to_text(method);
     EXPECT_LE(confused, 2) << to_text(method);
+    const double threshold = Recognizer::from_bytes(model.to_bytes()).verify(entries[0], entries[1]).threshold;
+    EXPECT_EQ(threshold, model.verify(entries[0], entries[1]).threshold);
+    EXPECT_GT(threshold, model.threshold().value) << "one pair has fewer chances to stand out than a search";
   }
 }
 

@@ -19,16 +19,23 @@ struct BorrowedFile : sqlite3_file {
 int descriptor_of(sqlite3_file* file) { return static_cast<BorrowedFile*>(file)->descriptor; }
 
 int read_at(sqlite3_file* file, void* target, int count, sqlite3_int64 offset) {
-  const ssize_t filled = pread(descriptor_of(file), target, count, offset);
-  if (filled < 0) return SQLITE_IOERR_READ;
-  std::fill_n(static_cast<char*>(target) + filled, count - filled, 0);
-  return filled == count ? SQLITE_OK : SQLITE_IOERR_SHORT_READ;
+  char* const bytes = static_cast<char*>(target);
+  for (ssize_t done = 0; done < count;) {
+    const ssize_t filled = TEMP_FAILURE_RETRY(pread(descriptor_of(file), bytes + done, count - done, offset + done));
+    if (filled < 0) return SQLITE_IOERR_READ;
+    if (filled == 0) {
+      std::fill(bytes + done, bytes + count, 0);
+      return SQLITE_IOERR_SHORT_READ;
+    }
+    done += filled;
+  }
+  return SQLITE_OK;
 }
 
 int write_at(sqlite3_file* file, const void* source, int count, sqlite3_int64 offset) {
   for (ssize_t done = 0; done < count;) {
-    const ssize_t written =
-        pwrite(descriptor_of(file), static_cast<const char*>(source) + done, count - done, offset + done);
+    const ssize_t written = TEMP_FAILURE_RETRY(
+        pwrite(descriptor_of(file), static_cast<const char*>(source) + done, count - done, offset + done));
     if (written < 0) return errno == ENOSPC ? SQLITE_FULL : SQLITE_IOERR_WRITE;
     done += written;
   }
@@ -72,10 +79,11 @@ constexpr sqlite3_io_methods kMethods{.iVersion = 1,
                                       .xSectorSize = always<4096>,
                                       .xDeviceCharacteristics = always<0>};
 
-int borrow_file(sqlite3_vfs* /*system*/, const char* name, sqlite3_file* file, int flags, int* /*granted*/) {
+int borrow_file(sqlite3_vfs* /*system*/, const char* name, sqlite3_file* file, int flags, int* granted) {
   file->pMethods = nullptr;
   if ((flags & SQLITE_OPEN_MAIN_DB) == 0) return SQLITE_CANTOPEN;
   *static_cast<BorrowedFile*>(file) = {{&kMethods}, std::stoi(name)};
+  if (granted != nullptr) *granted = flags;
   return SQLITE_OK;
 }
 

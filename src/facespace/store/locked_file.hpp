@@ -15,11 +15,13 @@ class LockedFile {
 
   /// First undoes an append that a kill cut short, and deletes what a killed save left. Throws FileError.
   LockedFile(const std::filesystem::path& path, Use use);
+  ~LockedFile();
 
   [[nodiscard]] int descriptor() const { return file_.number(); }
   /// Absolute, and without symbolic links.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// For an editor: waits for the readers to finish, and keeps new ones out for as long as this object lives.
+  /// For an editor: waits for the readers to finish, SQLite's too, and keeps new ones out for as long as this object
+  /// lives.
   void exclude_readers() const;
   /// Whether a journal lies beside it, as it still may for a reader who cannot write.
   [[nodiscard]] bool is_half_appended() const;
@@ -29,14 +31,12 @@ class LockedFile {
   bool try_to_edit(const std::filesystem::path& path);
   void open_file(const std::filesystem::path& path, int flags);
   void undo_append(const std::filesystem::path& path) const;
-  void set_lock(int byte, short type) const;
+  void set_lock(int byte, short type, int bytes = 1) const;
+  void unlock() const noexcept;
 
   Descriptor file_;
   std::filesystem::path path_;
 };
-
-/// Whether an open file starts as a model file of any version does.
-[[nodiscard]] bool starts_as_model(int descriptor);
 
 [[nodiscard]] bool may_write(const std::filesystem::path& path);
 

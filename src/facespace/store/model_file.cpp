@@ -8,6 +8,7 @@
 #include <climits>
 #include <optional>
 
+#include "facespace/base/temporary_names.hpp"
 #include "facespace/store/locked_file.hpp"
 #include "facespace/store/model_target.hpp"
 #include "facespace/store/part_reader.hpp"
@@ -22,6 +23,12 @@ struct stat status_of(const LockedFile& file) {
   struct stat status {};
   if (fstat(file.descriptor(), &status) != 0) throw_file_error(file.path(), "read");
   return status;
+}
+
+/// Changes when the file is written.
+std::array<std::int64_t, 3> stamp_of(const LockedFile& file) {
+  const struct stat status = status_of(file);
+  return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
 }
 
 Archive read_locked(const LockedFile& file, const std::string& source, const ExtentOfName& wanted) {
@@ -68,7 +75,7 @@ void ModelFileWriter::commit() {
 }
 
 ModelFileEditor::ModelFileEditor(const fs::path& path)
-    : source_(path), file_(std::make_unique<LockedFile>(path, LockedFile::Use::edit)) {}
+    : source_(path), file_(std::make_unique<LockedFile>(path, LockedFile::Use::edit)), stamp_(stamp_of(*file_)) {}
 ModelFileEditor::~ModelFileEditor() = default;
 
 Archive ModelFileEditor::read(const ExtentOfName& wanted) const { return read_locked(*file_, source_, wanted); }
@@ -96,6 +103,10 @@ bool ModelFileEditor::can_append() const {
 void ModelFileEditor::append(const Archive& more) && {
   file_->exclude_readers();
   const Database database(file_->path(), source_);
+  // `mv` and `cp` take no lock, and rows for one model would ruin another.
+  if (!is_still_at(file_->descriptor(), file_->path()) || stamp_of(*file_) != stamp_) {
+    throw FileError(source_, "was replaced during the edit, so nothing was added; run the command again");
+  }
   PartWriter parts(database);
   parts.append(more);
   parts.commit();

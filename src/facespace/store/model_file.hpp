@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <limits>
@@ -72,6 +74,7 @@ class ModelFileEditor {
  private:
   std::string source_;
   std::unique_ptr<LockedFile> file_;
+  std::array<std::int64_t, 3> stamp_;  ///< The size and time of the file when it was locked.
 };
 
 }  // namespace facespace

@@ -18,7 +18,6 @@ Database::Database(const std::string& path, const char* file_system, std::string
   const int status = sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, file_system);
   handle_.reset(opened);
   check(status);
-  check(sqlite3_busy_timeout(opened, 60'000));
   for (const int feature :
        {SQLITE_DBCONFIG_ENABLE_TRIGGER, SQLITE_DBCONFIG_ENABLE_VIEW, SQLITE_DBCONFIG_TRUSTED_SCHEMA}) {
     check(sqlite3_db_config(opened, feature, 0, nullptr));

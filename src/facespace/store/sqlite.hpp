@@ -13,8 +13,8 @@ namespace facespace::sqlite {
 
 class Database {
  public:
-  /// For reading and writing, with SQLite's own locks and journal. The file must exist.
-  Database(const std::string& path, std::string source) : Database(path, nullptr, std::move(source)) {}
+  /// For reading and writing, with a journal. The file must exist, and the caller holds the locks.
+  Database(const std::string& path, std::string source) : Database(path, "unix-none", std::move(source)) {}
   /// In a file that the caller keeps open and guards: there are no locks and no journal.
   Database(int descriptor, std::string source);
 

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <atomic>
+#include <numeric>
 #include <thread>
 
 #include "facespace/base/files.hpp"
@@ -118,7 +119,23 @@ TEST(ModelFile, SaysWhyItRefuses) {  // Case 48.
   EXPECT_TRUE(refuses<ModelError>(load(good, "DELETE FROM parts WHERE part=2"), {"damaged"}));
   EXPECT_TRUE(refuses<ModelError>(load(good, "DELETE FROM parts WHERE name='labels'"), {"damaged"}));
   EXPECT_TRUE(refuses<ModelError>(load(good, "CREATE VIEW v AS SELECT 1"), {"damaged"}));
+  EXPECT_TRUE(refuses<ModelError>(load(good, "PRAGMA journal_mode=WAL"), {"WAL mode"}));
   EXPECT_TRUE(refuses<FileError>([&] { (void)load_archive(folder / "absent.fsp"); }, {"absent.fsp"}));
+}
+
+TEST(ModelFile, ALargeOneIsReadAndCheckedWholeByAllThreads) {
+  const testing::ScratchFolder folder;
+  const Archive large = example(1000);
+  const std::string good = archive_to_bytes(large);
+  EXPECT_TRUE(same(archive_from_bytes(good), large));
+  EXPECT_TRUE(same(load_archive(folder.write("m.fsp", good)), large));
+  for (std::size_t row = 7; row < 1000; row += 199) {
+    std::string bytes = good;
+    const auto* pixels =
+        reinterpret_cast<const char*>(large.view<std::uint8_t>("pixels", 1000, 10'000).row(row).data());
+    bytes.at(bytes.find(pixels, 0, 16)) ^= 1;
+    EXPECT_TRUE(refuses<ModelError>([&] { return archive_from_bytes(bytes); }, {"damaged"})) << "row " << row;
+  }
 }
 
 TEST(ModelFile, AnEmptyArrayCannotClaimAHugeSide) {
@@ -206,6 +223,41 @@ void add_one_row(const fs::path& path, bool in_place) {
   archive.put("pixels", testing::random_bytes(count, 9000, count));
   archive.put_texts("labels", std::vector(count, "a"s));
   in_place ? std::move(editor).append(archive) : std::move(editor).replace(archive);
+}
+
+TEST(ModelFile, NothingIsAppendedToAFileThatTookItsPlace) {
+  const testing::ScratchFolder folder;
+  const fs::path path = folder / "m.fsp";
+  const Archive other = example(40, 2);
+  for (const bool moved : {true, false}) {
+    save_archive(example(3), path);
+    save_archive(other, folder / "other.fsp");
+    {
+      ModelFileEditor editor(path);
+      moved ? fs::rename(folder / "other.fsp", path)
+            : fs::copy(folder / "other.fsp", path, fs::copy_options::overwrite_existing);
+      EXPECT_TRUE(refuses<FileError>([&] { std::move(editor).append(example(1)); }, {"replaced"}));
+    }
+    EXPECT_TRUE(same(load_archive(path), other));
+  }
+}
+
+TEST(ModelFile, AJournalThatNamesAnotherFileIsNotPlayed) {
+  const testing::ScratchFolder folder;
+  const std::string diary = folder.write("diary.txt", "mine");
+  const auto big_endian = [](std::uint32_t value) {
+    return std::string{static_cast<char>(value >> 24), static_cast<char>(value >> 16), static_cast<char>(value >> 8),
+                       static_cast<char>(value)};
+  };
+  const std::string magic = "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7";
+  std::string journal = magic + big_endian(0) + big_endian(0) + big_endian(0) + big_endian(512) + big_endian(4096);
+  journal.resize(512);
+  journal +=
+      big_endian(0) + diary + big_endian(diary.size()) + big_endian(std::reduce(diary.begin(), diary.end(), 0)) + magic;
+  std::ignore = folder.write("m.fsp-journal", journal);
+  const fs::path path = folder.write("m.fsp", archive_to_bytes(example(1)) + std::string(4096, 'x'));
+  EXPECT_TRUE(refuses<FileError>([&] { return load_archive(path); }, {"m.fsp-journal", "delete it"}));
+  EXPECT_EQ(read_file(diary), "mine");
 }
 
 TEST(ModelFile, EveryEditLandsAndReadersSeeWholeOnes) {
