@@ -6,6 +6,9 @@
 #include "facespace/interchange/interchange.hpp"
 #include "facespace/recognize/file_edits.hpp"
 #include "facespace/recognize/inspect.hpp"
+#include "facespace/recognize/model.hpp"
+#include "facespace/recognize/shares.hpp"
+#include "facespace/recognize/subspaces/kept_sums.hpp"
 #include "facespace/render/head.hpp"
 #include "facespace/shape/morphable.hpp"
 #include "facespace/store/model_file.hpp"
@@ -27,23 +30,47 @@ Collection toy_gallery(std::size_t count) {
   return gallery;
 }
 
-/// A picture, and the vector that a model of this layout takes.
-Collection toy_queries(const Layout& layout) {
-  static const Collection kPicture = toy_gallery(1);
-  Collection queries = kPicture;
-  if (layout.shape) return queries;
-  queries.entries.push_back({"vector", "new", Samples(Matrix<std::uint8_t>(1, layout.values))});
-  return queries;
+/// A face that the built-in detector finds.
+Image toy_portrait(std::uint64_t person) {
+  const Head head = make_head(person);
+  const Camera camera{.size = {48, 48}, .scale = 14 / (head.eyes[1].x - head.eyes[0].x), .supersampling = 1};
+  return conform(render(head.mesh, camera, {.ambient = 0.2F, .cast_shadows = false}), {camera.size});
 }
 
-/// A face that the built-in detector finds.
 const Image& toy_portrait() {
-  static const Image kPortrait = [] {
-    const Head head = make_head(1);
-    const Camera camera{.size = {48, 48}, .scale = 14 / (head.eyes[1].x - head.eyes[0].x), .supersampling = 1};
-    return conform(render(head.mesh, camera, {.ambient = 0.2F, .cast_shadows = false}), {camera.size});
-  }();
+  static const Image kPortrait = toy_portrait(1);
   return kPortrait;
+}
+
+/// Four people. Their landmarks are the eyes, the mouth and the lower corners of the detector's box.
+Collection toy_photos() {
+  Collection photos;
+  for (std::uint64_t person = 1; person <= 4; ++person) {
+    const Image picture = toy_portrait(person);
+    const Face face = Detector::built_in().detect(picture).at(0);
+    const auto [left, right] = face.eyes.value();
+    const Point corner{static_cast<double>(face.box.x), static_cast<double>(face.box.y + face.box.height)};
+    const Point across{static_cast<double>(face.box.width), 0};
+    Entry& entry = photos.entries.emplace_back("photo" + std::to_string(person), std::to_string(person), picture);
+    set_landmarks(entry, std::array{left, right, face.mouth.value(), corner, corner + across});
+  }
+  return photos;
+}
+
+Collection toy_vectors(std::size_t count, std::size_t values) {
+  std::vector<std::string> labels(count);
+  for (std::size_t i = 0; i < count; ++i) labels[i] = std::to_string(i % 4);
+  return collect(testing::random_bytes(count, values, count), std::nullopt, labels);
+}
+
+/// A picture, and the vector or the photo that this model takes.
+Collection toy_queries(const Recognizer& model) {
+  static const Collection kPicture = toy_gallery(1);
+  Collection queries = kPicture;
+  const Layout& layout = model.gallery().layout();
+  if (!layout.shape) queries.entries.push_back({"vector", "new", Samples(Matrix<std::uint8_t>(1, layout.values))});
+  if (model.options().treat_as == TreatAs::photos) queries.entries.push_back({"photo", "new", toy_portrait()});
+  return queries;
 }
 
 Surface toy_surface(double height) {
@@ -66,8 +93,38 @@ Statistics toy_statistics(std::size_t rows) {
 
 void use_recognizer_file(const fs::path& path, std::size_t choice) {
   if (choice % 8 != 7) return use_recognizer(Recognizer::load(path), choice - choice / 8);
-  add_to_file(path, toy_queries(sample_of_file(path).gallery().layout()), {.keep_basis = true, .skip_bad = true});
+  add_to_file(path, toy_queries(sample_of_file(path)), {.keep_basis = true, .skip_bad = true});
   (void)Recognizer::load(path);
+}
+
+/// The least side of a matrix of sums that is kept.
+constexpr std::size_t kSummedSide = 512;
+const TrainOptions kSummedOptions{.method = Method::eigenfaces, .components = 1, .closed_set = true};
+
+void use_summed_model(const fs::path& path, std::size_t choice) {
+  const Recognizer model = load_for_editing(path);
+  use_one(choice, {[&] { (void)model.add(toy_queries(model), {.skip_bad = true}); },
+                   [&] { (void)model.rename(model.gallery().people().front(), "other"); }});
+}
+
+const std::string& toy_share() {
+  static const std::string kShare = prepare_share(toy_vectors(8, kSummedSide), kSummedOptions).bytes;
+  return kShare;
+}
+
+std::string sum_among_many(std::string_view share) { return sum_share(share, 1'000'000); }
+
+void use_share(const fs::path& path, std::size_t choice) {
+  const std::string bytes = read_file(path);
+  const std::array<std::string_view, 3> shares{bytes, bytes, toy_share()};
+  use_one(choice, {[&] { (void)train_on_shares(std::span(shares).first(1)); },
+                   [&] { (void)train_on_shares(std::span(shares).first(2)); },
+                   [&] { (void)train_on_shares(std::span(shares).last(2)); }, [&] { (void)sum_among_many(bytes); }});
+}
+
+void use_share_sums(const fs::path& path, std::size_t choice) {
+  const std::string sums = read_file(path);
+  (void)add_sums(sums, choice % 2 == 0 ? sums : sum_among_many(toy_share()));
 }
 
 void use_detector(const fs::path& path, std::size_t choice) {
@@ -131,14 +188,32 @@ void make_imported_model(const fs::path& path) {
   import_model(scratch("toy.yml")).save(path);
 }
 
-void make_appearance_model(const fs::path& path) {
-  AppearanceModel::train(testing::hands(4, 4), {.shape_modes = 2, .texture_modes = 2, .face_size = 32}).save(path);
+/// A file would hold its sums only if it were far larger.
+ToyModel toy_summed_model(const std::string& name, std::size_t count, std::size_t values) {
+  const auto make = [=](const fs::path& path) {
+    const Recognizer trained = Recognizer::train(toy_vectors(count, values), kSummedOptions);
+    require(trained.model().sums != nullptr, "the toy is large enough to keep its sums");
+    Archive archive = archive_from_bytes(trained.to_bytes());
+    trained.model().sums->save(archive);
+    save_archive(archive, path);
+  };
+  return {name, make, use_summed_model};
+}
+
+AppearanceModel toy_appearance(std::span<const Entry> examples) {
+  return AppearanceModel::train(examples, {.shape_modes = 2, .texture_modes = 2, .face_size = 32});
+}
+
+TrainOptions photo_options(bool warped) {
+  TrainOptions options{.method = Method::eigenfaces, .treat_as = TreatAs::photos, .size = Size{12, 12}};
+  if (warped) options.appearance = choose_appearance(toy_appearance(toy_photos().entries));
+  return options;
 }
 
 }  // namespace
 
 void use_recognizer(const Recognizer& model, std::size_t choice) {
-  const Collection queries = toy_queries(model.gallery().layout());
+  const Collection queries = toy_queries(model);
   const Entry& last = queries.entries.back();
   const std::string& somebody = model.gallery().people().front();
   const EditOptions editing{.keep_basis = choice % 2 == 0, .skip_bad = true};
@@ -181,7 +256,7 @@ std::span<const ToyModel> toy_models() {
       toy_recognizer("lighting", "method=lighting"),
       {"imported", make_imported_model, use_recognizer_file},
       {"detector", [](const fs::path& path) { Detector::built_in().save(path); }, use_detector},
-      {"appearance", make_appearance_model, use_appearance},
+      {"appearance", [](const fs::path& path) { toy_appearance(testing::hands(4, 4)).save(path); }, use_appearance},
       {"surface", [](const fs::path& path) { save_surface(toy_surface(3), path); }, use_surface},
       {"morphable",
        [](const fs::path& path) {
@@ -191,7 +266,18 @@ std::span<const ToyModel> toy_models() {
       {"rows", [](const fs::path& path) { save_archive(toy_statistics(4).to_archive(), path); }, use_statistics},
       {"sums", [](const fs::path& path) { save_archive(toy_statistics(9).to_archive(), path); }, use_statistics},
       {"factors", [](const fs::path& path) { save_archive(toy_statistics(9).compacted(0.9).to_archive(), path); },
-       use_statistics}};
+       use_statistics},
+      {"photos", [](const fs::path& path) { Recognizer::train(toy_photos(), photo_options(false)).save(path); },
+       use_recognizer_file},
+      {"warped-photos", [](const fs::path& path) { Recognizer::train(toy_photos(), photo_options(true)).save(path); },
+       use_recognizer_file},
+      toy_summed_model("stored-scatter", 8 * kSummedSide, kSummedSide),
+      toy_summed_model("stored-gram", kSummedSide, 8 * kSummedSide),
+      {"share", [](const fs::path& path) { write_file(path, toy_share()); }, use_share},
+      {"photo-share",
+       [](const fs::path& path) { write_file(path, prepare_share(toy_photos(), photo_options(false)).bytes); },
+       use_share},
+      {"share-sums", [](const fs::path& path) { write_file(path, sum_among_many(toy_share())); }, use_share_sums}};
   return kModels;
 }
 
