@@ -13,12 +13,6 @@ namespace {
 
 constexpr const char* kEditedModelHelp = "The model file, which is changed in place";
 
-std::vector<Option> keep_basis_option(EditOptions& options) {
-  std::vector<Option> all = options_of(options);
-  std::erase_if(all, [](const Option& option) { return option.name != "keep-basis"; });
-  return all;
-}
-
 std::string few_names(const std::set<std::string>& names) {
   constexpr std::size_t kMost = 8;
   return names.size() > kMost ? fmt::format("{} people", names.size()) : fmt::format("{}", fmt::join(names, ", "));
@@ -81,7 +75,7 @@ class Remove final : public Verb {
             "facespace remove people.fsp alice faces/bob/3.jpg",
             {{"MODEL", &model_, kEditedModelHelp},
              {"NAMES", &names_, "People's labels, paths of enrolled images, or copies of those pictures", Role::name}},
-            {keep_basis_option(options_)}};
+            {only_option("keep-basis", options_of(options_))}};
   }
 
   int run() override {
@@ -111,7 +105,7 @@ class Rename final : public Verb {
             {{"MODEL", &model_, kEditedModelHelp},
              {"OLD", &from_, "An enrolled person's label", Role::name},
              {"NEW", &to_, "The new label; if it is enrolled too, the two become one person", Role::name}},
-            {keep_basis_option(options_)}};
+            {only_option("keep-basis", options_of(options_))}};
   }
 
   int run() override {

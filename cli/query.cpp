@@ -72,8 +72,7 @@ bool is_label(const std::filesystem::path& word, const Recognizer& model) {
 class Verify final : public Verb {
  public:
   Usage usage() override {
-    std::vector<Option> options = options_of(options_);
-    std::erase_if(options, [](const Option& option) { return option.name != "false-accept"; });
+    std::vector<Option> options = only_option("false-accept", options_of(options_));
     options.emplace_back("claim", "LABEL", claim_, "Check A against this enrolled person instead of a second picture");
     return {"verify",
             "Say whether two pictures, or a picture and a name, are one person",

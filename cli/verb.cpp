@@ -12,6 +12,11 @@ std::vector<Option> all_options(const Usage& usage) {
   return options;
 }
 
+std::vector<Option> only_option(std::string_view name, std::vector<Option> group) {
+  std::erase_if(group, [&](const Option& option) { return option.name != name; });
+  return group;
+}
+
 std::string flag_of(const Option& option) { return "--" + std::string(option.name); }
 
 std::map<std::string, std::string> flags_of(const Usage& usage) {

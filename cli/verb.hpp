@@ -47,6 +47,8 @@ struct Usage {
 };
 
 [[nodiscard]] std::vector<Option> all_options(const Usage& usage);
+/// For a verb that takes one option of a group.
+[[nodiscard]] std::vector<Option> only_option(std::string_view name, std::vector<Option> group);
 /// As it is typed: "--top".
 [[nodiscard]] std::string flag_of(const Option& option);
 /// Every word with two dashes that the command takes, and its help.

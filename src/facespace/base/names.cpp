@@ -1,22 +1,19 @@
 #include "facespace/base/names.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 namespace facespace {
 namespace {
 
-/// How many letters must be added, dropped, changed or swapped with a neighbour. Letter case is free.
+/// How many letters must be added, dropped, changed or swapped with a neighbour.
 std::size_t typing_distance(std::string_view a, std::string_view b) {
-  const auto same = [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); };
   std::vector cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   for (std::size_t i = 0; i <= a.size(); ++i) {
     for (std::size_t j = 0; j <= b.size(); ++j) {
       std::size_t& least = cost[i][j] = std::max(i, j);
       if (i == 0 || j == 0) continue;
-      least =
-          std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (same(a[i - 1], b[j - 1]) ? 0 : 1)});
-      if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1]))
+      least = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
         least = std::min(least, cost[i - 2][j - 2] + 1);
     }
   }
@@ -25,6 +22,11 @@ std::size_t typing_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+std::string lower_case(std::string text) {
+  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return text;
+}
+
 std::optional<std::string> nearest_name(std::string_view word, std::span<const std::string> names) {
   std::optional<std::string> nearest;
   std::size_t least = word.size() / 3 + 1;
@@ -32,7 +34,7 @@ std::optional<std::string> nearest_name(std::string_view word, std::span<const s
   if (std::ranges::count_if(names, begun) == 1) return *std::ranges::find_if(names, begun);
   for (const std::string& name : names) {
     if (word.size() > 2 * name.size()) continue;
-    const std::size_t distance = typing_distance(word, name);
+    const std::size_t distance = typing_distance(lower_case(std::string(word)), lower_case(name));
     if (distance >= least) continue;
     least = distance;
     nearest = name;

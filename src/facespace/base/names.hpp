@@ -20,6 +20,9 @@ class UnknownName : public OptionError {
   std::vector<std::string> names;
 };
 
+/// Only A to Z change, whatever the locale.
+[[nodiscard]] std::string lower_case(std::string text);
+
 /// The name that `word` most likely misspells or cuts short, if any comes close.
 [[nodiscard]] std::optional<std::string> nearest_name(std::string_view word, std::span<const std::string> names);
 

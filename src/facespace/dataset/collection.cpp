@@ -6,6 +6,7 @@
 #include <array>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/names.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/dataset/readers.hpp"
 #include "facespace/image/format.hpp"
@@ -71,7 +72,7 @@ Collection read_stray(const fs::path& path, FileKind kind) {
 }
 
 bool may_be_stray(const fs::path& path, std::span<const fs::path> inputs) {
-  const std::string extension = heading_of(path.extension().string());
+  const std::string extension = lower_case(path.extension());
   return extension != ".csv" && extension != ".tsv" && std::ranges::any_of(inputs, [&](const fs::path& other) {
            return other.parent_path() == path.parent_path() &&
                   (fs::is_directory(other) || kind_of_file(other) == FileKind::picture);

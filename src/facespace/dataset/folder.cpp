@@ -8,6 +8,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/limits.hpp"
+#include "facespace/base/names.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/dataset/natural_order.hpp"
 #include "facespace/dataset/readers.hpp"
@@ -90,7 +91,7 @@ class Walk {
 bool has_picture_name(const fs::path& path) {
   // These cannot be decoded, but whoever has them in a folder means them to be used.
   constexpr std::array<std::string_view, 5> kOthers{".heic", ".heif", ".avif", ".jxl", ".jp2"};
-  return format_by_extension(path) || std::ranges::count(kOthers, heading_of(path.extension().string())) != 0;
+  return format_by_extension(path) || std::ranges::count(kOthers, lower_case(path.extension())) != 0;
 }
 
 FileKind kind_of_file(const fs::path& path) {

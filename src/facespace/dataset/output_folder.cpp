@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "facespace/base/folders.hpp"
+#include "facespace/base/names.hpp"
 #include "facespace/image/encode.hpp"
 #include "facespace/image/format.hpp"
 
@@ -37,9 +37,7 @@ std::vector<fs::path> output_stems(std::span<const Entry> entries) {
 
 fs::path OutputFolder::unused_name(const fs::path& stem, const std::string& extension) {
   for (std::string name = stem.string() + extension;;) {
-    std::string key = name;
-    for (char& c : key) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    const std::size_t uses = ++uses_[key];
+    const std::size_t uses = ++uses_[lower_case(name)];
     if (uses == 1) return name;
     name = fmt::format("{}-{}{}", name.substr(0, name.size() - extension.size()), uses, extension);
   }

@@ -11,6 +11,7 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
 #include "facespace/base/limits.hpp"
+#include "facespace/base/names.hpp"
 #include "facespace/base/progress.hpp"
 
 namespace facespace::input {
@@ -115,7 +116,7 @@ Table::Table(const std::filesystem::path& path) : path_(path) {
   }
   if (text_.starts_with(kByteOrderMark)) text_.erase(0, kByteOrderMark.size());
   const std::size_t quotes = text_.starts_with('"') ? 1 : 0;
-  if (text_.size() > quotes + 4 && heading_of(text_.substr(quotes, 4)) == "sep=") {
+  if (text_.size() > quotes + 4 && lower_case(text_.substr(quotes, 4)) == "sep=") {
     separators_ = text_[quotes + 4];
     text_.replace(0, line_length(text_), "\n");
   }
@@ -197,9 +198,7 @@ bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xff\xfe") || 
 
 std::string heading_of(std::string_view cell) {
   cell.remove_prefix(std::min(cell.size(), cell.find_first_not_of("# ")));
-  std::string heading(cell.substr(0, cell.find_last_not_of(' ') + 1));
-  for (char& c : heading) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return heading;
+  return lower_case(std::string(cell.substr(0, cell.find_last_not_of(' ') + 1)));
 }
 
 std::optional<std::size_t> path_column(const Row& header) {

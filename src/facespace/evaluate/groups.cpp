@@ -7,6 +7,7 @@
 #include <map>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/names.hpp"
 #include "facespace/dataset/natural_order.hpp"
 
 namespace facespace::evaluation {
@@ -19,7 +20,7 @@ bool has_any(const Values& values) {
 }
 
 Values column_values(std::span<const Entry* const> entries, std::string heading) {
-  std::ranges::transform(heading, heading.begin(), [](unsigned char c) { return std::tolower(c); });
+  heading = lower_case(heading);
   Values values;
   for (const Entry* entry : entries) {
     const auto cell = entry->columns.find(heading);

@@ -1,9 +1,9 @@
 #include "facespace/image/format.hpp"
 
-#include <strings.h>
-
 #include <string>
 #include <utility>
+
+#include "facespace/base/names.hpp"
 
 namespace facespace {
 namespace {
@@ -42,12 +42,12 @@ std::optional<ImageFormat> format_by_content(std::string_view bytes) {
 
 std::optional<ImageFormat> format_by_extension(const std::filesystem::path& path) {
   using enum ImageFormat;
-  constexpr std::pair<const char*, ImageFormat> kExtensions[] = {
+  constexpr std::pair<std::string_view, ImageFormat> kExtensions[] = {
       {".png", png},   {".jpg", jpeg}, {".jpeg", jpeg}, {".jfif", jpeg}, {".gif", gif}, {".tif", tiff}, {".tiff", tiff},
       {".webp", webp}, {".bmp", bmp},  {".pgm", pnm},   {".ppm", pnm},   {".pbm", pnm}, {".pnm", pnm},  {".pam", pnm}};
-  const std::string extension = path.extension();
+  const std::string extension = lower_case(path.extension());
   for (const auto& [known, format] : kExtensions) {
-    if (strcasecmp(extension.c_str(), known) == 0) return format;
+    if (extension == known) return format;
   }
   return std::nullopt;
 }

@@ -32,8 +32,7 @@ std::optional<Size> take_size(std::string_view& rest) {
 
 /// Takes the next big-endian number of `width` bytes off `rest`, which holds one.
 std::size_t take_binary(std::string_view& rest, std::size_t width) {
-  std::size_t number = 0;
-  for (const unsigned char byte : rest.substr(0, width)) number = 256 * number + byte;
+  const std::size_t number = unsigned_at(rest, 0, width, std::endian::big);
   rest.remove_prefix(width);
   return number;
 }

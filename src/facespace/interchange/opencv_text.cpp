@@ -10,6 +10,7 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
 #include "facespace/base/limits.hpp"
+#include "facespace/base/names.hpp"
 
 namespace facespace {
 namespace {
@@ -30,12 +31,6 @@ std::string gunzip(const std::string& source, std::string_view bytes) {
     if (deflate::unpack(deflate::kGzip, bytes, std::as_writable_bytes(std::span(text)))) return text;
   }
   throw ModelError(source, "is a damaged gzip file; copy it again");
-}
-
-std::string lower_extension(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return extension;
 }
 
 // cv::FileStorage recurses without a limit, and trusts its input in other ways too. The screens below let
@@ -118,10 +113,10 @@ std::size_t screen_xml(std::string_view text) {
 
 }  // namespace
 
-bool is_gzip_name(const std::filesystem::path& path) { return lower_extension(path) == ".gz"; }
+bool is_gzip_name(const std::filesystem::path& path) { return lower_case(path.extension()) == ".gz"; }
 
 std::string format_extension(const std::filesystem::path& path) {
-  return lower_extension(is_gzip_name(path) ? path.stem() : path);
+  return lower_case((is_gzip_name(path) ? path.stem() : path).extension());
 }
 
 std::string read_opencv_text(const std::filesystem::path& path) {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <utility>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/names.hpp"
 #include "facespace/base/options.hpp"
 #include "facespace/recipe/recipe.hpp"
 #include "facespace/recipe/steps.hpp"
@@ -90,8 +90,7 @@ LearnedStep parse_learned(std::size_t kind, std::span<const std::string> texts, 
 }  // namespace
 
 void parse_text(std::string_view text, Recipe& recipe) {
-  std::string lower(text);
-  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string lower = lower_case(std::string(text));
   const std::vector<std::string> parts = split(lower == "none" ? "" : lower, ',');
   if (parts.size() > kMostSteps) {
     throw OptionError(fmt::format("there are {} steps; use at most {}", parts.size(), kMostSteps));
