@@ -102,11 +102,18 @@ def test_open_set_counts_equal_those_of_train_and_identify(facespace, vectors):
     test = save_test_set(facespace.folder, queries, labels)
     (result,) = facespace.json("evaluate", *VECTORS, *test, "--false-accept", 0.2)
     facespace("train", *VECTORS, "-o", "model.fsp", "--false-accept", 0.2)
-    names = [answer["label"] for answer in facespace.json("identify", "model.fsp", "tx.npy")]
+    answers = facespace.json("identify", "model.fsp", "tx.npy")
+    names = [answer["label"] for answer in answers]
     found = result["open_set"]
     assert (result["images"], found["enrolled"], found["strangers"]) == (40, 40, 60)
     assert found["named"] == sum(name == str(label) for name, label in zip(names, labels, strict=True)) > 0
     assert found["strangers_passed"] == sum(name is not None for name in names[40:]) > 0
+
+    is_right = [answer["candidates"][0]["label"] == str(label) for answer, label in zip(answers, labels, strict=True)]
+    scores = np.where((labels == 99) | is_right, [answer["strangeness"] for answer in answers], 1e9)
+    false, true, _ = metrics.roc_curve(labels != 99, -scores, drop_intermediate=False)
+    assert found["equal_error_rate"] == pytest.approx(np.interp(0, false + true - 1, false))
+    assert found["equal_error_rate"] > 0
 
 
 def test_strangers_are_made_from_half_of_the_people(facespace, vectors):

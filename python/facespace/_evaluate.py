@@ -28,7 +28,10 @@ class Result:
     """The share of them whose nearest person was the right one."""
     interval: tuple[float, float]
     """A 95% interval for `rank1`."""
+    open_set_equal_error_rate: float | None
+    """Of the model's decisions: where as many strangers get a name as enrolled people miss their own."""
     equal_error_rate: float | None
+    """Of one threshold on the raw distance, which is not how a model decides."""
     confusions: list[tuple[Label, Label, int]] = field(repr=False)
     """Who was taken for whom, and how often; commonest first."""
     details: dict[str, Any] = field(repr=False)
@@ -41,6 +44,7 @@ def _result(line: dict[str, Any], kind: str) -> Result:
         for found in line["confusions"]
     ]
     plain = {name: line[name] for name in ("name", "method", "images", "errors", "rank1", "equal_error_rate")}
+    plain["open_set_equal_error_rate"] = line["open_set"] and line["open_set"]["equal_error_rate"]
     return Result(**plain, interval=tuple(line["interval"]), confusions=confusions, details=line)
 
 

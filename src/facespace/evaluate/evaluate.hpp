@@ -42,7 +42,7 @@ struct Confusion {
 struct OpenSet {
   Rate named;             ///< Enrolled people's images that match under the right name, at the model's threshold.
   Rate strangers_passed;  ///< Strangers' images that match somebody, at the same threshold.
-  Roc curve;              ///< The same two shares at every threshold.
+  Roc curve;              ///< The same two shares at every threshold on the strangeness.
 };
 
 /// The figures of one method, at one number of components and of images per person.
@@ -55,7 +55,7 @@ struct Result {
   Rate rank1;  ///< Of the test images whose people are enrolled, over all splits.
   Interval interval;
   std::vector<double> cmc;
-  Roc verification;  ///< Each test image against each enrolled person.
+  Roc verification;  ///< By raw distance, each test image against each enrolled person.
   std::optional<OpenSet> open_set;
   std::vector<Rate> group_errors;           ///< One for each of Evaluation::groups.
   Rate training_errors;                     ///< With test_training.

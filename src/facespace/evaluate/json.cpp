@@ -39,6 +39,7 @@ Json open_set_json(const Evaluation& evaluation, const Result& result) {
   return {{"protocol", evaluation.open_set_protocol},
           {"false_accept", evaluation.options.training.false_accept},
           {"rate", open.curve.true_accept_at_rate},
+          {"equal_error_rate", open.curve.equal_error_rate},
           {"enrolled", open.named.total},
           {"named", open.named.count},
           {"strangers", open.strangers_passed.total},

@@ -13,6 +13,7 @@ namespace {
 
 std::string out_of(const Rate& rate) { return fmt::format("{}/{}", rate.count, rate.total); }
 std::string with_count(const Rate& rate) { return fmt::format("{} ({})", percent(rate.value()), out_of(rate)); }
+std::string equal_error(const Roc& roc) { return roc.points.empty() ? "-" : percent(roc.equal_error_rate); }
 
 Cells transposed(const Cells& cells) {
   Cells turned(cells.front().size());
@@ -41,13 +42,12 @@ Cells confusion_cells(const Evaluation& evaluation) {
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
 Cells results_cells(const Evaluation& evaluation) {
-  Cells cells{{"Method", "Rank-1", "95% interval", "Errors", "Rank-5", "Equal error"}};
+  Cells cells{{"Method", "Rank-1", "95% interval", "Errors", "Rank-5", "Open-set EER", "Distance EER"}};
   for (const Result& result : evaluation.results) {
-    const Roc& roc = result.verification;
     cells.push_back({result.title(), percent(result.rank1.value()),
                      fmt::format("{:.1f}-{}", 100 * result.interval.low, percent(result.interval.high)),
                      out_of(result.rank1.complement()), percent(result.within_rank(5)),
-                     roc.points.empty() ? "-" : percent(roc.equal_error_rate)});
+                     equal_error(result.open_set ? result.open_set->curve : Roc()), equal_error(result.verification)});
   }
   return cells;
 }
@@ -100,6 +100,7 @@ std::string evaluation_table(const Evaluation& evaluation) {
     if (!cells.empty()) text += '\n' + format_table(cells);
   };
   add(results_cells(evaluation));
+  text += fmt::format("{}\n", kEqualErrorLegend);
   add(group_cells(evaluation));
   add(open_set_cells(evaluation));
   if (!evaluation.open_set_protocol.empty()) text += evaluation.open_set_protocol + ".\n";

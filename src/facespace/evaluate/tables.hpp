@@ -13,6 +13,10 @@ using Cells = std::vector<std::vector<std::string>>;
 
 [[nodiscard]] std::string percent(double share);
 
+/// Explains the last two columns of results_cells().
+inline constexpr const char* kEqualErrorLegend =
+    "Open-set EER is the equal error rate of the model's decisions; distance EER is that of raw distances.";
+
 [[nodiscard]] Cells results_cells(const Evaluation& evaluation);
 /// Empty if there are no open-set figures.
 [[nodiscard]] Cells open_set_cells(const Evaluation& evaluation);

@@ -10,6 +10,10 @@ namespace {
 
 using Points = std::vector<Point>;
 
+constexpr const char* kDetCaption =
+    "The same on normal-deviate axes, where lower is better. A curve meets the diagonal at its equal error rate; "
+    "one that stays under 0.1% is out of sight.";
+
 /// A series for each featured result that has points, in the same colour in every plot.
 std::vector<Series> series_of(const Evaluation& evaluation, Mark mark,
                               const std::function<Points(const Result&, std::size_t)>& points_of) {
@@ -50,16 +54,19 @@ std::string cmc_figure(const Evaluation& evaluation) {
                       series_of(evaluation, Mark::line_and_dots, points_of)});
 }
 
-std::string open_set_figure(const Evaluation& evaluation) {
-  return figure_if_any(
-      {"Open-set identification",
-       "How many images of enrolled people get the right name, as the threshold lets more strangers pass.",
-       {"Strangers passed", Scale::log, true, 0.001, 1},
-       {"Enrolled named", Scale::linear, true, 0, 1},
-       series_of(evaluation, Mark::line, [](const Result& result, std::size_t /*position*/) {
-         return result.open_set ? curve_points(result.open_set->curve, false) : Points();
-       })});
+std::vector<Series> open_set_series(const Evaluation& evaluation, bool as_rejects) {
+  return series_of(evaluation, Mark::line, [&](const Result& result, std::size_t /*position*/) {
+    return result.open_set ? curve_points(result.open_set->curve, as_rejects) : Points();
+  });
 }
+
+std::vector<Series> distance_series(const Evaluation& evaluation, bool as_rejects) {
+  return series_of(evaluation, Mark::line, [&](const Result& result, std::size_t /*position*/) {
+    return curve_points(result.verification, as_rejects);
+  });
+}
+
+Axis deviate_axis(std::string label) { return {std::move(label), Scale::normal, true, 0.001, 0.95}; }
 
 /// Rank-1 against one swept field, with a series for each value of `name_of`. Two values need no plot.
 std::string sweep_figure(const Evaluation& evaluation, Plot plot, std::optional<std::size_t> Result::*swept,
@@ -127,26 +134,26 @@ std::string sweep_figures(const Evaluation& evaluation) {
                       &Result::per_person, by_axes);
 }
 
+std::string open_set_figures(const Evaluation& evaluation) {
+  return figure_if_any(
+             {"Open-set identification (ROC)",
+              "How many images of enrolled people get the right name, as the threshold lets more strangers pass.",
+              {"Strangers passed", Scale::log, true, 0.001, 1},
+              {"Enrolled named", Scale::linear, true, 0, 1},
+              open_set_series(evaluation, false)}) +
+         figure_if_any({"Open-set identification (DET)", kDetCaption, deviate_axis("Strangers passed"),
+                        deviate_axis("Enrolled not named"), open_set_series(evaluation, true)});
+}
+
 std::string curve_figures(const Evaluation& evaluation) {
-  const auto curves = [&](bool as_rejects) {
-    return series_of(evaluation, Mark::line, [&](const Result& result, std::size_t /*position*/) {
-      return curve_points(result.verification, as_rejects);
-    });
-  };
   return cmc_figure(evaluation) +
-         figure_if_any({"Verification (ROC)",
+         figure_if_any({"Raw distance (ROC)",
                         "Each test image claims to be each enrolled person, and one threshold on the distance decides.",
                         {"False accept rate", Scale::log, true, 0.001, 1},
                         {"True accept rate", Scale::linear, true, 0, 1},
-                        curves(false)}) +
-         figure_if_any({"Detection error trade-off (DET)",
-                        "The same on normal-deviate axes, where lower is better. A curve meets the diagonal "
-                        "at its equal "
-                        "error rate; one that stays under 0.1% is out of sight.",
-                        {"False accept rate", Scale::normal, true, 0.001, 0.95},
-                        {"False reject rate", Scale::normal, true, 0.001, 0.95},
-                        curves(true)}) +
-         open_set_figure(evaluation);
+                        distance_series(evaluation, false)}) +
+         figure_if_any({"Raw distance (DET)", kDetCaption, deviate_axis("False accept rate"),
+                        deviate_axis("False reject rate"), distance_series(evaluation, true)});
 }
 
 }  // namespace facespace::report

@@ -32,6 +32,7 @@ std::string results_section(const Evaluation& evaluation) {
   }
   return render("results.html", {{"bars", std::move(bars)},
                                  {"table", table_html(evaluation::results_cells(evaluation))},
+                                 {"legend", evaluation::kEqualErrorLegend},
                                  {"notes", text_items(at_most(evaluation.notes, kMostNotes))},
                                  {"figures", sweep_figures(evaluation)}});
 }
@@ -81,12 +82,12 @@ std::string report_html(const Evaluation& evaluation) {
       figures_section(evaluation.open_set_protocol +
                           ". The first two columns use each model's own threshold, which saw no test image; the last "
                           "uses the best threshold in hindsight.",
-                      "", table_html(evaluation::open_set_cells(evaluation))));
+                      open_set_figures(evaluation), table_html(evaluation::open_set_cells(evaluation))));
   page.add_section(
       "curves", "Curves",
       figures_section(
-          "ROC and DET put one threshold on the raw distance, which new light moves. A model's own decision, "
-          "in the open set, asks how far the nearest person stands out from the rest.",
+          "These rank people, or put one threshold on the raw distance, which new light moves. For a model's own "
+          "decisions, see Strangers.",
           curve_figures(evaluation)));
   page.add_section("face-space", "Face space", face_space_section(evaluation));
   page.add_section("shape", "Shape", relief_section(evaluation));

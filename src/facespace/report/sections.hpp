@@ -14,6 +14,7 @@ namespace facespace::report {
 
 [[nodiscard]] std::string group_figure(const Evaluation& evaluation);
 [[nodiscard]] std::string sweep_figures(const Evaluation& evaluation);
+[[nodiscard]] std::string open_set_figures(const Evaluation& evaluation);
 [[nodiscard]] std::string curve_figures(const Evaluation& evaluation);
 
 [[nodiscard]] std::string face_space_section(const Evaluation& evaluation);
