@@ -64,13 +64,16 @@ Collection toy_vectors(std::size_t count, std::size_t values) {
 }
 
 /// A picture, and the vector or the photo that this model takes.
-Collection toy_queries(const Recognizer& model) {
+Collection toy_queries(const Layout& layout, bool with_photo) {
   static const Collection kPicture = toy_gallery(1);
   Collection queries = kPicture;
-  const Layout& layout = model.gallery().layout();
   if (!layout.shape) queries.entries.push_back({"vector", "new", Samples(Matrix<std::uint8_t>(1, layout.values))});
-  if (model.options().treat_as == TreatAs::photos) queries.entries.push_back({"photo", "new", toy_portrait()});
+  if (with_photo) queries.entries.push_back({"photo", "new", toy_portrait()});
   return queries;
+}
+
+Collection toy_queries(const Recognizer& model) {
+  return toy_queries(model.layout(), model.options().treat_as == TreatAs::photos);
 }
 
 Surface toy_surface(double height) {
@@ -93,7 +96,8 @@ Statistics toy_statistics(std::size_t rows) {
 
 void use_recognizer_file(const fs::path& path, std::size_t choice) {
   if (choice % 8 != 7) return use_recognizer(Recognizer::load(path), choice - choice / 8);
-  add_to_file(path, toy_queries(sample_of_file(path)), {.keep_basis = true, .skip_bad = true});
+  add_to_file(path, toy_queries(gallery_form_of(path).layout, choice % 16 == 15),
+              {.keep_basis = true, .skip_bad = true});
   (void)Recognizer::load(path);
 }
 

@@ -78,11 +78,11 @@ def merge(method: str) -> None:
 
 
 def pictures(method: str) -> None:
-    write([np.vstack(list(model(method).axis_pictures()))])
+    cv2.imwrite("out.png", np.vstack(model(method).axis_pictures()))
 
 
 def reconstruct(method: str) -> None:
-    write([model(method).reconstruct("one.png").picture])
+    cv2.imwrite("out.png", model(method).reconstruct("one.png").picture.clip(0, 255).astype(np.uint8))
 
 
 def project(method: str) -> None:

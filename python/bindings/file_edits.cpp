@@ -10,7 +10,10 @@ namespace facespace::python {
 
 void bind_file_edits(nb::module_& module) {
   using std::filesystem::path;
-  module.def("sample_of_file", [](const path& file) { return unlocked([&] { return sample_of_file(file); }); });
+  module.def("gallery_form_of", [](const path& file) {
+    const GalleryForm form = unlocked([&] { return gallery_form_of(file); });
+    return nb::make_tuple(layout_of(form), to_text(form.label_kind));
+  });
   module.def("add_to_file", [](const path& file, const Input& input, const nb::dict& texts) {
     const auto options = parse_options<EditOptions>(texts);
     const Enrolment result = unlocked([&] { return add_to_file(file, input.collection, options); });

@@ -46,14 +46,6 @@ nb::tuple verify(const Recognizer& model, const Input& input, const std::optiona
   return nb::make_tuple(result.same, result.distance, result.strangeness, result.threshold);
 }
 
-/// The values in a sample, and its shape as a picture: empty if pictures have any shape, and None for
-/// vectors.
-nb::tuple layout(const Recognizer& model) {
-  const auto& [shape, values] = model.layout();
-  if (shape) return nb::make_tuple(values, nb::make_tuple(shape->size.height, shape->size.width, shape->channels));
-  return model.learned().lacks_size() ? nb::make_tuple(values, nb::tuple()) : nb::make_tuple(values, nb::none());
-}
-
 /// Among the sources that start with `prefix`; 0 if there is none.
 std::size_t highest_number_after(const Recognizer& model, const std::string& prefix) {
   std::size_t highest = 0;
@@ -151,7 +143,7 @@ void bind_facts(Class& model) {
              return rows;
            })
       .def("highest_number_after", highest_number_after)
-      .def("layout", layout)
+      .def("layout", [](const Recognizer& self) { return layout_of(self.learned().gallery.form()); })
       .def("threshold",
            [](const Recognizer& self) {
              const ThresholdInfo threshold = self.threshold();

@@ -54,6 +54,12 @@ nb::list answer_rows(std::span<const Answer> answers) {
   return rows;
 }
 
+nb::tuple layout_of(const GalleryForm& form) {
+  const auto& [shape, values] = form.layout;
+  if (shape) return nb::make_tuple(values, nb::make_tuple(shape->size.height, shape->size.width, shape->channels));
+  return form.lacks_size ? nb::make_tuple(values, nb::tuple()) : nb::make_tuple(values, nb::none());
+}
+
 nb::list describe_options(std::span<const Option> options) {
   nb::list rows;
   for (const Option& option : options) {

@@ -11,6 +11,7 @@
 #include "facespace/base/options.hpp"
 #include "facespace/dataset/collection.hpp"
 #include "facespace/recognize/answer.hpp"
+#include "facespace/recognize/gallery.hpp"
 #include "unlock.hpp"
 
 /// In place of nanobind's own, so that file names which are not UTF-8 pass both ways, as with os.fsdecode.
@@ -91,6 +92,9 @@ Options parse_options(const nb::dict& texts) {
   }
   return options;
 }
+
+/// The values in a sample, and its shape as a picture: empty if pictures have any shape, and None for vectors.
+nb::tuple layout_of(const GalleryForm& form);
 
 /// A tuple of name, placeholder, value and help for each option.
 nb::list describe_options(std::span<const Option> options);

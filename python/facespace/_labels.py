@@ -1,6 +1,7 @@
 """The library keeps labels as text, with a note of their kind, so that they come back as they went in."""
 
 import math
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
@@ -45,6 +46,11 @@ def text_of(label: Any, kind: str) -> str:
         own = kind
     number = _PARSERS[own](str(label) if own == "boolean" else label)
     return str(number + 0.0 if isinstance(number, float) else number)  # -0.0 and 0.0 are one label.
+
+
+def text_of_name(name: Label | os.PathLike[str], kind: str) -> str:
+    """The library's spelling of a person's label or an image's source."""
+    return text_of(os.fspath(name) if isinstance(name, os.PathLike) else name, kind)
 
 
 def texts_of(labels: Iterable[object], kind: str | None = None) -> tuple[list[str], str]:

@@ -10,7 +10,6 @@ from ._errors import relay_notes
 from ._input import Images, Labels, Path, gather_labelled
 from ._labels import Label
 from ._options import EditOptions, takes, texts_of
-from ._trained import Trained
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -36,29 +35,27 @@ class ModelFile:
         **options: Unpack[EditOptions],
     ) -> int:
         """As `Recognizer.add`. Returns how many were new. With `keep_basis` the gallery is not read."""
-        sample = self._sample()
+        layout, kind = _core.gallery_form_of(self.path)
         # The other images' sources are unknown here, and each needs its own.
         name = f"added-{secrets.token_hex(4)}"
-        found = gather_labelled(images, labels, label_from, self.bgr, sample.layout, name, sample.label_kind)
+        found = gather_labelled(images, labels, label_from, self.bgr, layout, name, kind)
         count, notes = _core.add_to_file(self.path, found, texts_of(options))
         relay_notes(notes)
         return count
 
     def remove(self, *names: Label | Path, keep_basis: bool = False) -> None:
         """As `Recognizer.remove`."""
-        texts = list(map(self._sample().text_of_name, names))
+        _, kind = _core.gallery_form_of(self.path)
+        texts = [_labels.text_of_name(name, kind) for name in names]
         relay_notes(_core.remove_from_file(self.path, texts, texts_of({"keep_basis": keep_basis})).notes())
 
     def rename(self, old: Label, new: Label, *, keep_basis: bool = False) -> None:
         """As `Recognizer.rename`."""
-        sample = self._sample()
-        (text,), _ = _labels.texts_of([new], sample.label_kind)
+        _, kind = _core.gallery_form_of(self.path)
+        (text,), _ = _labels.texts_of([new], kind)
         options = texts_of({"keep_basis": keep_basis})
-        relay_notes(_core.rename_in_file(self.path, sample.text_of(old), text, options).notes())
+        relay_notes(_core.rename_in_file(self.path, _labels.text_of(old, kind), text, options).notes())
 
     def withdraw(self) -> None:
         """As `Recognizer.withdraw`."""
         relay_notes(_core.withdraw_from_file(self.path).notes())
-
-    def _sample(self) -> Trained:
-        return Trained(_core.sample_of_file(self.path))

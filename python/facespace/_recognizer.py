@@ -12,7 +12,7 @@ from . import _core
 from ._editable import Editable
 from ._errors import DataError, NotFittedError, OptionError, in_python_terms
 from ._input import Images, Labels, Path, Picture, checked_output, gather, gather_each, gather_labelled
-from ._labels import Label, array_of
+from ._labels import Label, array_of, text_of_name
 from ._labels import texts_of as label_texts
 from ._options import (
     TRAIN_DEFAULTS,
@@ -147,7 +147,7 @@ class Recognizer(Parameters, Editable):
 
         def removed() -> _core.Model:
             old = self._trained()
-            texts = [old.text_of_name(name) for name in names]
+            texts = [text_of_name(name, old.label_kind) for name in names]
             return old.model.remove(texts, texts_of({"keep_basis": keep_basis}))
 
         return self._replace(removed)

@@ -1,13 +1,12 @@
 """An immutable model of the library's, with what Python needs to ask it quickly."""
 
-import os
 from functools import cache, cached_property, partial
 from typing import Any
 
 from numpy.typing import NDArray
 
 from . import _core, _labels
-from ._errors import DataError, relay_notes
+from ._errors import relay_notes
 
 _ADDED = "added"
 
@@ -44,13 +43,6 @@ class Trained:
     def unused_name(self) -> str:
         """What to call added arrays, so that each image keeps a source of its own."""
         return f"{_ADDED}{self.additions + 1}"
-
-    def text_of_name(self, name: _labels.Label | os.PathLike[str]) -> str:
-        """The library's spelling of a person's label or an image's source."""
-        text = self.text_of(os.fspath(name) if isinstance(name, os.PathLike) else name)
-        if text.endswith("]") and sum(source == text for source, _ in self.model.records()) > 1:
-            raise DataError(f"{text} stands for an image of each merged model; remove it before merging")
-        return text
 
 
 def _from_bytes(data: bytes) -> Trained:

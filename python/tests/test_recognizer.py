@@ -77,8 +77,16 @@ def test_added_arrays_can_be_removed_one_by_one(faces, model):
     model.remove("images[0]").add(faces.test[0], 0).add(faces.test[1:3], [0, 1]).remove("added2[0]")
     sources = {source for source, _ in model.info().gallery}
     assert sources == {f"images[{i}]" for i in range(1, 48)} | {"added1[0]", "added2[1]"}
-    with pytest.raises(facespace.DataError, match="each merged model"):
-        model.merge(Recognizer("eigenfaces").fit(faces.test, faces.truth)).remove("images[1]")
+
+
+def test_a_row_that_two_merged_arrays_have_is_not_removed(faces, model, tmp_path):
+    merged = model.merge(Recognizer("eigenfaces").fit(faces.test[:2], faces.labels[[0, -1]]))
+    merged.save(tmp_path / "m.fsp")
+    for edited in (merged, facespace.ModelFile(tmp_path / "m.fsp")):
+        with pytest.raises(facespace.DataError, match="several arrays"):
+            edited.remove("images[0]")
+        with pytest.raises(facespace.DataError, match="several people"):
+            edited.remove("images[1]")
 
 
 def test_a_failed_edit_changes_nothing(faces, model):

@@ -1,5 +1,6 @@
 #include "facespace/base/matrix.hpp"
 
+#include <sanitizer/asan_interface.h>
 #include <sys/mman.h>
 
 #include <cstdint>
@@ -11,28 +12,46 @@
 #include "facespace/base/scratch.hpp"
 
 namespace facespace::detail {
+namespace {
+
+void*& block_behind(void* memory) { return static_cast<void**>(memory)[-1]; }
+
+/// glibc's own aligned allocation is slow, and cannot fit a block into the hole that an equal one left.
+void* allocate_aligned(std::size_t bytes, std::size_t alignment) {
+  auto* const block = static_cast<char*>(std::malloc(bytes + alignment));
+  if (block == nullptr) throw std::bad_alloc();
+  const std::size_t offset = alignment - reinterpret_cast<std::uintptr_t>(block) % alignment;
+  char* const memory = block + offset;
+  block_behind(memory) = block;
+  ASAN_POISON_MEMORY_REGION(block, offset);
+  ASAN_POISON_MEMORY_REGION(memory + bytes, alignment - offset);
+  return memory;
+}
+
+}  // namespace
 
 void* allocate(std::size_t rows, std::size_t cols, std::size_t element_size) {
   std::size_t bytes = 0;
-  if (__builtin_mul_overflow(rows, cols, &bytes) || __builtin_mul_overflow(bytes, element_size, &bytes)) {
+  if (__builtin_mul_overflow(rows, cols, &bytes) || __builtin_mul_overflow(bytes, element_size, &bytes) ||
+      bytes > PTRDIFF_MAX) {
     throw std::bad_alloc();
   }
   if (bytes == 0) return nullptr;
-  if (bytes > PTRDIFF_MAX) throw std::bad_alloc();
   if (const std::filesystem::path* folder = scratch_folder_for(bytes)) return map_scratch(bytes, *folder);
-  if (const std::size_t waste = rounded_up(bytes, kHugePage) - bytes; waste <= bytes / 2) bytes += waste;
-  const bool huge = bytes >= kHugePage;
-  void* memory = nullptr;
-  if (posix_memalign(&memory, huge ? kHugePage : kCacheLine, bytes) != 0) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
+  const std::size_t in_huge_pages = rounded_up(bytes, kHugePage);
+  const std::size_t taken = in_huge_pages - bytes <= bytes / 2 ? in_huge_pages : bytes;
+  if (taken < kHugePage) return allocate_aligned(bytes, kCacheLine);
+  auto* const memory = static_cast<char*>(allocate_aligned(taken, kHugePage));
   // Faulting in small pages can take longer than the arithmetic done on them.
-  if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
+  madvise(memory, taken, MADV_HUGEPAGE);
+  ASAN_POISON_MEMORY_REGION(memory + bytes, taken - bytes);
   return memory;
 }
 
 void Release::operator()(void* memory) const noexcept {
-  if (!unmap_scratch(memory)) std::free(memory);
+  if (memory == nullptr || unmap_scratch(memory)) return;
+  ASAN_UNPOISON_MEMORY_REGION(&block_behind(memory), sizeof(void*));
+  std::free(block_behind(memory));
 }
 
 }  // namespace facespace::detail

@@ -31,6 +31,13 @@ constexpr std::size_t kScratchRows = 64;
 
 constexpr std::size_t ceil_div(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
+/// The thread's own, which products of all types share.
+void* working_memory() {
+  thread_local auto memory =
+      Matrix<std::byte>::uninitialized(kGroupBytes / kDepthBytes + 2 * kScratchRows, kDepthBytes);
+  return memory.data();
+}
+
 template <class T, class Value>
 void convert_row(const T* HWY_RESTRICT in, const double* HWY_RESTRICT centre, Value flip, std::size_t count,
                  Value* HWY_RESTRICT out) {
@@ -115,8 +122,7 @@ class Multiplier {
 
   void run_task(std::size_t first_row, std::size_t last_row, std::size_t first_col, std::size_t last_col) const {
     if (first_row >= last_row) return;
-    thread_local auto memory = Matrix<Lane>(kGroupBytes / kDepthBytes + 2 * kScratchRows, kDepth);
-    Lane* scratch = memory.data();
+    auto* scratch = static_cast<Lane*>(working_memory());
     Lane* turned = scratch + kScratchRows * kDepth;
     Lane* packed = turned + kScratchRows * kDepth;
 

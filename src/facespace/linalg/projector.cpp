@@ -32,7 +32,8 @@ HWY_INLINE double total(Vector sums) {
   }
 }
 
-/// out(i, j) += a.row(i) · b.row(j) over whole vectors, for up to kA x kB rows.
+/// out(i, j) += a.row(i) · b.row(j), for up to kA x kB rows. A last part of a vector is read as a whole one that ends
+/// there, so that many values must lie before it.
 template <class Step, std::size_t kA, std::size_t kB>
 HWY_NOINLINE void dot_tile(ConstView<typename Step::Value> a, ConstView<typename Step::Value> b,
                            MatrixView<double> out) {
@@ -48,16 +49,23 @@ HWY_NOINLINE void dot_tile(ConstView<typename Step::Value> a, ConstView<typename
     for (std::size_t j = 0; j < kB; ++j) sums[i][j] = hn::Zero(lanes);
   }
   for (std::size_t j = 0; j < kB; ++j) b_rows[j] = b.row(std::min(j, b.rows() - 1)).data();
-  for (std::size_t k = 0; k < a.cols(); k += hn::Lanes(values)) {
+  const auto step = [&](std::ptrdiff_t k, auto mask) HWY_ATTR __attribute__((always_inline)) {
     typename Step::Vector left[kA];
 #pragma GCC unroll 8
-    for (std::size_t i = 0; i < kA; ++i) left[i] = hn::BitCast(lanes, hn::LoadU(values, a_rows[i] + k));
+    for (std::size_t i = 0; i < kA; ++i) left[i] = hn::BitCast(lanes, mask(hn::LoadU(values, a_rows[i] + k)));
 #pragma GCC unroll 8
     for (std::size_t j = 0; j < kB; ++j) {
       const auto right = hn::BitCast(lanes, hn::LoadU(values, b_rows[j] + k));
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < kA; ++i) sums[i][j] = Step::apply(left[i], right, sums[i][j]);
     }
+  };
+  const auto width = static_cast<std::ptrdiff_t>(hn::Lanes(values));
+  const auto length = static_cast<std::ptrdiff_t>(a.cols());
+  for (std::ptrdiff_t k = 0; k + width <= length; k += width) step(k, [](auto all) HWY_ATTR { return all; });
+  if (const std::ptrdiff_t rest = length % width; rest != 0) {
+    step(length - width,
+         [&](auto some) HWY_ATTR { return hn::IfThenZeroElse(hn::FirstN(values, width - rest), some); });
   }
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < kA; ++i) {
@@ -71,7 +79,7 @@ HWY_NOINLINE void dot_tile(ConstView<typename Step::Value> a, ConstView<typename
 template <class Step, std::size_t kA, std::size_t kB>
 void dot_tiles(ConstView<typename Step::Value> a, ConstView<typename Step::Value> b, MatrixView<double> out) {
   constexpr std::size_t kLanes = hn::MaxLanes(hn::ScalableTag<typename Step::Value>());
-  const std::size_t whole = a.cols() / kLanes * kLanes;
+  const std::size_t whole = a.cols() < kLanes ? 0 : a.cols();
   for (std::size_t j = 0; j < b.rows(); j += kB) {
     const auto b_tile = b.middle_rows(j, std::min(kB, b.rows() - j));
     for (std::size_t k = 0; k < whole; k += kStepsPerFlush * kLanes) {
@@ -104,6 +112,12 @@ void centre_row(const T* HWY_RESTRICT in, const double* HWY_RESTRICT mean, std::
 
 void add_integer_dots(ConstView<std::int16_t> a, ConstView<std::int16_t> b, MatrixView<double> out) {
   add_dots<Int16Step>(a, b, out);
+}
+
+double squared_length_of(std::span<const float> values) {
+  double sum = 0;
+  dot_tiles<RealStep<float>, 1, 1>(as_row(values), as_row(values), {&sum, 1, 1});
+  return sum;
 }
 
 void add_real_dots(ConstView<float> a, ConstView<float> b, MatrixView<double> out) {
@@ -158,6 +172,7 @@ namespace facespace {
 
 HWY_EXPORT(add_integer_dots);
 HWY_EXPORT(add_real_dots);
+HWY_EXPORT(squared_length_of);
 HWY_EXPORT(centre_bytes);
 HWY_EXPORT(centre_reals);
 HWY_EXPORT(round_row);
@@ -242,13 +257,10 @@ void Projector::project_reals(SamplesView samples, MatrixView<float> coefficient
                               std::span<double> squared_offsets) const {
   auto centred = Matrix<float>::uninitialized(samples.rows(), samples.cols());
   HWY_DYNAMIC_DISPATCH(centre_reals)(samples, mean_.data(), centred);
-  const auto kernel = HWY_DYNAMIC_DISPATCH(add_real_dots);
-  const Matrix<double> sums = dots<float>(centred, basis_, kernel);
+  const Matrix<double> sums = dots<float>(centred, basis_, HWY_DYNAMIC_DISPATCH(add_real_dots));
   for (std::size_t i = 0; i < samples.rows(); ++i) {
     std::ranges::copy(sums.row(i), coefficients.row(i).begin());
-    if (squared_offsets.empty()) continue;
-    squared_offsets[i] = 0;
-    kernel(as_row(centred.row(i)), as_row(centred.row(i)), {&squared_offsets[i], 1, 1});
+    if (!squared_offsets.empty()) squared_offsets[i] = HWY_DYNAMIC_DISPATCH(squared_length_of)(centred.row(i));
   }
 }
 

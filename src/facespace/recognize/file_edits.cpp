@@ -73,8 +73,15 @@ Recognizer edit_file(const std::filesystem::path& path, const std::function<Reco
 
 Recognizer load_for_editing(const std::filesystem::path& path) { return from_archive(load_archive(path), path); }
 
-Recognizer sample_of_file(const std::filesystem::path& path) {
-  return from_archive(load_archive(path, extent_for_enrolling), path);
+GalleryForm gallery_form_of(const std::filesystem::path& path) {
+  bool has_crops = false;
+  const Archive settings = load_archive(path, [&](std::string_view name) {
+    has_crops |= name == "gallery.crops";
+    return name == "gallery.settings" ? Extent::all : Extent::nothing;
+  });
+  GalleryForm form = naming_source(path, [&] { return get_empty_gallery(settings).form(); });
+  form.lacks_size &= !has_crops;
+  return form;
 }
 
 Enrolment add_to_file(const std::filesystem::path& path, const Collection& images, const EditOptions& options) {

@@ -18,8 +18,8 @@ Recognizer edit_file(const std::filesystem::path& path, const std::function<Reco
 /// Recognizer::load(), with the stored sums that make the first edit or merge quicker.
 [[nodiscard]] Recognizer load_for_editing(const std::filesystem::path& path);
 
-/// The file's model as if only its first image were enrolled, which shows what the others are like.
-[[nodiscard]] Recognizer sample_of_file(const std::filesystem::path& path);
+/// Reads next to nothing of the file.
+[[nodiscard]] GalleryForm gallery_form_of(const std::filesystem::path& path);
 
 struct Enrolment {
   std::size_t added = 0;  ///< Images that were not enrolled before.

@@ -20,6 +20,13 @@ struct Record {
   std::string alias;
 };
 
+/// What a model's images and labels are like.
+struct GalleryForm {
+  Layout layout;
+  LabelKind label_kind = LabelKind::text;
+  bool lacks_size = false;  ///< It was imported without a size, and takes each picture at its own.
+};
+
 /// Who is enrolled. Rows are grouped by person, with people in the order of their labels (numbers within a
 /// label count by value), and each person's rows in the order in which they came. Copies share their content.
 class Gallery {
@@ -37,6 +44,7 @@ class Gallery {
   /// The samples as decoded and resized, before the recipe. An imported model has none.
   [[nodiscard]] const Samples& crops() const { return crops_; }
   [[nodiscard]] bool has_crops() const { return crops_.rows() != 0; }
+  [[nodiscard]] GalleryForm form() const { return {layout_, label_kind_, !layout_.shape && !has_crops()}; }
 
   /// Each person's label.
   [[nodiscard]] std::span<const std::string> people() const { return rows_->people; }

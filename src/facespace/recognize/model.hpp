@@ -39,8 +39,7 @@ struct Model {
   [[nodiscard]] std::shared_ptr<Model> copy() const;
   /// Builds the derived fields. Throws ModelError if the vectors do not fit the encoder.
   void complete();
-  /// Whether it was imported without a size, and so takes each picture at its own.
-  [[nodiscard]] bool lacks_size() const { return !gallery.layout().shape && !gallery.has_crops(); }
+  [[nodiscard]] bool lacks_size() const { return gallery.form().lacks_size; }
   /// As for `nearest` without a recipe. They are then held and stored once.
   [[nodiscard]] bool vectors_are_crops() const { return vectors.owner() == gallery.crops().owner(); }
   /// Entries as crops.

@@ -83,6 +83,12 @@ RowList rows_of_image(const Model& model, const std::string& name) {
     throw DataError(fmt::format("'{}' fits images of several people; name one, such as '{}:{}' or '{}:{}'", name,
                                 first.label, first.source, last.label, last.source));
   }
+  if (rows.size() > 1 && name.ends_with(']')) {
+    throw DataError(
+        fmt::format("'{}' is a row of several arrays of that name, as after a merge; remove it before "
+                    "merging, or remove the person",
+                    name));
+  }
   return rows;
 }
 

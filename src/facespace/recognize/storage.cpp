@@ -39,13 +39,7 @@ const Samples& usable_rows(const Archive& archive, const std::string& name, std:
 }
 
 Gallery get_gallery(const Archive& archive) {
-  GallerySettings settings;
-  archive.get_options("gallery.settings", options_of(settings));
-  Layout layout{.values = settings.values};
-  if (settings.size) layout.shape = Shape{*settings.size, settings.values == settings.size->area() ? 1U : 3U};
-  Archive::expect(layout.values != 0 && layout.values <= limits::kDimensions &&
-                      (!layout.shape || layout.shape->values() == layout.values),
-                  "gallery.settings");
+  const Gallery none = get_empty_gallery(archive);
   const std::vector<std::string>& labels = archive.texts("gallery.labels");
   const std::vector<std::string>& sources = archive.texts("gallery.sources");
   Archive::expect(!labels.empty() && labels.size() == sources.size(), "gallery.labels");
@@ -56,11 +50,25 @@ Gallery get_gallery(const Archive& archive) {
   const std::vector<std::string>& aliases = archive.texts("gallery.aliases");
   Archive::expect(aliases.empty() || aliases.size() == records.size(), "gallery.aliases");
   for (std::size_t i = 0; i < aliases.size(); ++i) records[i].alias = aliases[i];
-  return {std::move(records), settings.label_kind, layout,
+  return {std::move(records), none.label_kind(), none.layout(),
           archive.has("gallery.crops") ? usable_rows(archive, "gallery.crops", labels.size()) : Samples()};
 }
 
 }  // namespace
+
+Gallery get_empty_gallery(const Archive& archive) {
+  if (!archive.has("gallery.settings")) {
+    throw ModelError("is a facespace file but not a recogniser; give a model made by `facespace train`");
+  }
+  GallerySettings settings;
+  archive.get_options("gallery.settings", options_of(settings));
+  Layout layout{.values = settings.values};
+  if (settings.size) layout.shape = Shape{*settings.size, settings.values == settings.size->area() ? 1U : 3U};
+  Archive::expect(layout.values != 0 && layout.values <= limits::kDimensions &&
+                      (!layout.shape || layout.shape->values() == layout.values),
+                  "gallery.settings");
+  return {{}, settings.label_kind, layout, {}};
+}
 
 std::string key_list_of(std::uint64_t key, std::size_t lists) { return "keys." + std::to_string(key % lists); }
 
@@ -130,10 +138,8 @@ Archive to_archive(const Model& model) {
 }
 
 std::shared_ptr<Model> get_untrained(const Archive& archive) {
-  if (!archive.has("gallery.settings")) {
-    throw ModelError("is a facespace file but not a recogniser; give a model made by `facespace train`");
-  }
   auto model = std::make_shared<Model>();
+  model->gallery = get_gallery(archive);
   // The option `appearance` would open whatever file the stored text names, so the stored model stands in for
   // it.
   std::vector<Option> fields = options_of(model->options);
@@ -144,27 +150,24 @@ std::shared_ptr<Model> get_untrained(const Archive& archive) {
     model->options.appearance = choose_appearance(AppearanceModel::get_from(archive));
   Archive::expect(model->options.method.has_value(), "options");
   model->options.validate();
-  model->gallery = get_gallery(archive);
   return model;
 }
 
-Recognizer from_archive(const Archive& archive, const std::string& source) try {
-  const std::shared_ptr<Model> model = get_untrained(archive);
-  const Gallery& gallery = model->gallery;
-  model->sums = KeptSums::load(archive);
-  model->encoder = method_row(*model->options.method)
-                       .load(archive, model->options.preprocess.output_layout(gallery.layout()), model->options);
-  model->vectors = gallery.has_crops() && !archive.has("gallery.vectors")
-                       ? gallery.crops()
-                       : gallery.in_row_order(usable_rows(archive, "gallery.vectors", gallery.size()));
-  model->calibration = Calibration::load(archive);
-  if (gallery.layout().shape) model->face_space = FaceSpace::load(archive, *gallery.layout().shape);
-  model->complete();
-  return Recognizer(model);
-} catch (const Cancelled&) {
-  throw;
-} catch (const Error& error) {
-  throw ModelError(source, error.what());
+Recognizer from_archive(const Archive& archive, const std::string& source) {
+  return naming_source(source, [&] {
+    const std::shared_ptr<Model> model = get_untrained(archive);
+    const Gallery& gallery = model->gallery;
+    model->sums = KeptSums::load(archive);
+    model->encoder = method_row(*model->options.method)
+                         .load(archive, model->options.preprocess.output_layout(gallery.layout()), model->options);
+    model->vectors = gallery.has_crops() && !archive.has("gallery.vectors")
+                         ? gallery.crops()
+                         : gallery.in_row_order(usable_rows(archive, "gallery.vectors", gallery.size()));
+    model->calibration = Calibration::load(archive);
+    if (gallery.layout().shape) model->face_space = FaceSpace::load(archive, *gallery.layout().shape);
+    model->complete();
+    return Recognizer(model);
+  });
 }
 
 Recognizer Recognizer::load(const std::filesystem::path& path) {

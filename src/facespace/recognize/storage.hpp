@@ -14,6 +14,19 @@ namespace facespace {
 /// Throws ModelError, naming `source`.
 [[nodiscard]] Recognizer from_archive(const Archive& archive, const std::string& source);
 
+/// What `read` gives, with any error as a ModelError about `source`.
+template <class Read>
+auto naming_source(const std::string& source, const Read& read) try {
+  return read();
+} catch (const Cancelled&) {
+  throw;
+} catch (const Error& error) {
+  throw ModelError(source, error.what());
+}
+
+/// The gallery's layout and kind of label, with no images. Throws Error, naming no source.
+[[nodiscard]] Gallery get_empty_gallery(const Archive& archive);
+
 /// The options and the gallery alone. Reading throws Error, naming no source.
 void put_untrained(Archive& archive, const Model& model);
 [[nodiscard]] std::shared_ptr<Model> get_untrained(const Archive& archive);
