@@ -4,6 +4,7 @@
 
 #include "console.hpp"
 #include "facespace/base/files.hpp"
+#include "facespace/base/parallel.hpp"
 #include "facespace/dataset/csv_writer.hpp"
 #include "facespace/dataset/output_folder.hpp"
 #include "facespace/image/encode.hpp"
@@ -71,14 +72,17 @@ class SynthesisVerb : public Verb {
       pictures.push_back(makes_one() ? path(output_) : guard.claim(path(output_) / (plain_file_name(name) + ".png")));
       if (!face.landmarks.empty()) guard.claim(marks_of(pictures.back()));
     }
+    parallel_for(faces.size(), [&](std::size_t i) {
+      const Synthetic& face = faces[i].second;
+      write_image(pictures[i], face.picture);
+      if (!face.landmarks.empty()) write_landmarks(marks_of(pictures[i]), face.landmarks, face.picture.shape.size);
+    });
     CsvWriter csv;
     csv.text("path");
     for (const std::string& heading : headings) csv.text(heading);
     csv.end_row();
     for (std::size_t i = 0; i < faces.size(); ++i) {
       const Synthetic& face = faces[i].second;
-      write_image(pictures[i], face.picture);
-      if (!face.landmarks.empty()) write_landmarks(marks_of(pictures[i]), face.landmarks, face.picture.shape.size);
       csv.text(pictures[i].filename().string());
       for (const double coordinate : face.coordinates) csv.number(static_cast<float>(coordinate));
       csv.end_row();

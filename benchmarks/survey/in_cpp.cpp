@@ -5,6 +5,7 @@
 #include <map>
 
 #include "facespace/base/files.hpp"
+#include "facespace/base/parallel.hpp"
 #include "facespace/channel/labelling.hpp"
 #include "facespace/detect/search.hpp"
 #include "facespace/detect/training.hpp"
@@ -39,7 +40,8 @@ TrainOptions training(const std::string& method) {
 }
 
 void write_faces(const std::vector<Synthetic>& faces) {
-  for (std::size_t i = 0; i < faces.size(); ++i) write_image("out-" + std::to_string(i) + ".png", faces[i].picture);
+  parallel_for(faces.size(),
+               [&](std::size_t i) { write_image("out-" + std::to_string(i) + ".png", faces[i].picture); });
 }
 
 Jobs recognition(const std::string& method) {

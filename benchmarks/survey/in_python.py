@@ -29,6 +29,10 @@ def write(pictures: Iterable[NDArray[Any]]) -> None:
     on_all_cores(lambda item: cv2.imwrite(f"out-{item[0]}.png", item[1]), enumerate(pictures))
 
 
+def save(faces: Iterable[fs.Synthetic]) -> None:
+    on_all_cores(lambda item: item[1].save(f"out-{item[0]}.png"), enumerate(faces))
+
+
 def train(method: str) -> None:
     fs.Recognizer(**options(method)).fit("gallery").save(f"{method}.fsp")
 
@@ -134,27 +138,27 @@ def appearance_fit() -> None:
 
 
 def average() -> None:
-    write([fs.Synthesizer().average("gallery").picture])
+    save([fs.Synthesizer().average("gallery")])
 
 
 def morph() -> None:
-    write(face.picture for face in fs.Synthesizer().morph("one.jpg", "two.jpg"))
+    save(fs.Synthesizer().morph("one.jpg", "two.jpg"))
 
 
 def shift() -> None:
-    write([fs.Synthesizer().shift("one.jpg", "gallery", "queries").picture])
+    save([fs.Synthesizer().shift("one.jpg", "gallery", "queries")])
 
 
 def caricature() -> None:
-    write([fs.Synthesizer("faces.fsa").caricature("one.jpg").picture])
+    save([fs.Synthesizer("faces.fsa").caricature("one.jpg")])
 
 
 def sample() -> None:
-    write(face.picture for face in fs.Synthesizer("faces.fsa").sample())
+    save(fs.Synthesizer("faces.fsa").sample())
 
 
 def fill() -> None:
-    write([fs.Synthesizer("faces.fsa").fill("one.jpg", "mask.png").picture])
+    save([fs.Synthesizer("faces.fsa").fill("one.jpg", "mask.png")])
 
 
 def shape() -> None:

@@ -5,6 +5,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "facespace/detect/search.hpp"
+#include "facespace/image/encode.hpp"
 #include "facespace/report/appearance_report.hpp"
 #include "facespace/synthesis/synthesis.hpp"
 #include "support.hpp"
@@ -165,6 +166,9 @@ void bind_synthesizer(nb::module_& module) {
              return made_face([&] { return maker.fill(first_of(face), first_of(mask)); });
            })
       .def("coordinate_names", &Maker::coordinate_names);
+  module.def("write_image", [](const std::filesystem::path& path, const Input& picture) {
+    run_unlocked([&] { write_image(path, whole_picture(first_of(picture), true)); });
+  });
   module.def("synthesis_options", [] { return describe_options<SynthesisOptions>(); });
   module.def("morph_options", [] { return describe_options<MorphOptions>(); });
   module.def("shift_options", [] { return describe_options<ShiftOptions>(); });

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
@@ -47,6 +47,12 @@ class Synthetic:
     """In the picture. An eigenfaces model has none."""
     coordinates: NDArray[np.float64]
     """In the model, in standard deviations. Empty without a model."""
+    bgr: bool = field(default=False, repr=False)
+    """Whether `picture` has blue first."""
+
+    def save(self, path: Path) -> None:
+        """Writes the picture, in the format that the name ends in."""
+        _core.write_image(path, one_picture(self.picture, self.bgr))
 
 
 class Synthesizer:
@@ -77,7 +83,7 @@ class Synthesizer:
             self._core = _core.Synthesizer.load(model, texts)
 
     def _face(self, fields: tuple[Any, Any, Any]) -> Synthetic:
-        return Synthetic(in_order(fields[0], self.bgr), *fields[1:])
+        return Synthetic(in_order(fields[0], self.bgr), fields[1], fields[2], self.bgr)
 
     def average(self, images: Images | Marked) -> Synthetic:
         """The mean texture on the mean shape."""

@@ -77,6 +77,25 @@ def test_an_average_is_sharp_and_keeps_the_order_of_colours(kites):
     assert np.array_equal(swapped.picture[..., ::-1], face.picture)
 
 
+def test_a_shift_leaves_the_surroundings_alone(kites):
+    dark, light = (facespace.Marked(kites[0][:1] // 2 + level, kites[1][:1]) for level in (0, 60))
+    face = facespace.Marked(kites[0][0] // 2, kites[1][0])
+    maker = facespace.Synthesizer(face_size=48)
+    shifted = maker.shift(face, dark, light)
+    change = shifted.picture.astype(int) - maker.shift(face, dark, dark).picture
+    x, y = np.rint(shifted.landmarks.mean(axis=0)).astype(int)
+    assert change[y, x].min() >= 59
+    assert not change[:, :8].any()
+    assert not change[:8].any()
+
+
+@pytest.mark.parametrize("bgr", [False, True])
+def test_a_saved_face_has_its_colours(kites, tmp_path, bgr):
+    face = facespace.Synthesizer(face_size=48, bgr=bgr).average(facespace.Marked(*kites))
+    face.save(tmp_path / "face.png")
+    assert np.array_equal(np.array(Image.open(tmp_path / "face.png"))[..., :: -1 if bgr else 1], face.picture)
+
+
 def test_a_sample_is_the_face_at_its_coordinates(model):
     maker = facespace.Synthesizer(model, face_size=48)
     [face] = maker.sample(count=1, seed=3)

@@ -1,3 +1,4 @@
+#include <opencv2/imgproc.hpp>
 #include <set>
 
 #include "facespace/appearance/parts.hpp"
@@ -61,6 +62,32 @@ TEST(TextureGrid, SteepestDescentIsTheNumericalDerivative) {
       whole += std::abs(images(k, i));
     }
     EXPECT_LT(wrong, 0.01 * whole) << "parameter " << k;  // The slopes at the edge are one-sided.
+  }
+}
+
+TEST(Resample, EqualsOpenCvsRemapOnEveryInstructionSet) {
+  const cv::Size size(45, 40);
+  std::vector<SourceLine> lines;
+  cv::Mat2f places(size);
+  for (int y = 0; y < size.height; ++y) {  // Whole 32nds of a pixel, which run past each edge.
+    lines.push_back(
+        {1UL * y * size.width, 1UL * size.width, {-4 + y / 32.0, y * 29 / 32.0 - 6}, {27 / 32.0, 3 / 32.0}});
+    for (int x = 0; x < size.width; ++x) {
+      const Point at = lines.back().start + 1.0 * x * lines.back().step;
+      places(y, x) = cv::Vec2d(at.x, at.y);
+    }
+  }
+  for (const int type : {CV_8UC1, CV_8UC3, CV_32FC1, CV_32FC3}) {
+    cv::Mat source(23, 29, type), expected;
+    cv::RNG(1).fill(source, cv::RNG::UNIFORM, 0, 256);
+    for (const auto& way :
+         {std::pair(Interpolation::linear, cv::INTER_LINEAR), {Interpolation::cubic, cv::INTER_CUBIC}}) {
+      cv::remap(source, expected, places, cv::noArray(), way.second, cv::BORDER_REPLICATE);
+      for_each_instruction_set([&] {
+        EXPECT_LE(cv::norm(resample(source, lines, size, way.first), expected, cv::NORM_INF),
+                  source.depth() == CV_8U ? 1 : 1e-3);
+      });
+    }
   }
 }
 

@@ -20,7 +20,7 @@ Patch::Patch(const Image& picture, const Bounds& bounds, double scale, bool grey
   const cv::Mat whole = as_mat(picture);
   const cv::Range rows = covered_pixels(bounds.low.y, bounds.high.y, whole.rows);
   const cv::Range cols = covered_pixels(bounds.low.x, bounds.high.x, whole.cols);
-  whole(rows, cols).convertTo(pixels, CV_8U);
+  pixels = as_levels(whole(rows, cols));
   if (grey) pixels = with_channels(pixels, 1);
   if (scale < 1) {
     const cv::Size size(cvCeil(cols.size() * scale), cvCeil(rows.size() * scale));
@@ -54,6 +54,23 @@ cv::Mat with_channels(const cv::Mat& pixels, std::size_t channels) {
   cv::Mat result;
   cv::cvtColor(pixels, result, channels == 1 ? cv::COLOR_RGB2GRAY : cv::COLOR_GRAY2RGB);
   return result;
+}
+
+cv::Mat as_levels(const cv::Mat& pixels) {
+  cv::Mat levels = pixels;
+  if (pixels.depth() != CV_8U) pixels.convertTo(levels, CV_8U);
+  return levels;
+}
+
+bool has_colour(const cv::Mat& pixels, int slack) {
+  for (int y = 0; pixels.channels() == 3 && y < pixels.rows; ++y) {
+    int widest = 0;
+    for (const cv::Vec3b& pixel : std::span(pixels.ptr<cv::Vec3b>(y), pixels.cols)) {
+      widest = std::max(widest, std::max({pixel[0], pixel[1], pixel[2]}) - std::min({pixel[0], pixel[1], pixel[2]}));
+    }
+    if (widest > slack) return true;
+  }
+  return false;
 }
 
 Image image_of(const cv::Mat& pixels) {

@@ -13,7 +13,7 @@ struct Patch {
   /// Of `bounds`, with about `scale` pixels to each of the picture's but no more than one.
   Patch(const Image& picture, const Bounds& bounds, double scale, bool grey = false);
 
-  cv::Mat pixels;  ///< 8-bit, with the picture's channels unless `grey`.
+  cv::Mat pixels;  ///< 8-bit, with the picture's channels unless `grey`. They may be the picture's own.
   Affine from_picture;
 };
 
@@ -37,6 +37,10 @@ class Cutout {
 
 /// In grey or in colour. Shares the pixels if they already are.
 [[nodiscard]] cv::Mat with_channels(const cv::Mat& pixels, std::size_t channels);
+/// In 8 bits. Shares the pixels if they already are.
+[[nodiscard]] cv::Mat as_levels(const cv::Mat& pixels);
+/// Whether the channels of some pixel of an 8-bit picture are more than `slack` levels apart.
+[[nodiscard]] bool has_colour(const cv::Mat& pixels, int slack);
 /// A copy, rounded to 8 bits.
 [[nodiscard]] Image image_of(const cv::Mat& pixels);
 

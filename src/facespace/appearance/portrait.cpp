@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <opencv2/imgproc.hpp>
 #include <utility>
 
 #include "facespace/linalg/projector.hpp"
@@ -12,14 +11,9 @@
 namespace facespace::appearance {
 namespace {
 
-bool has_colour(const cv::Mat& texture) {
-  if (texture.channels() == 1) return false;
-  return std::ranges::any_of(std::span(texture.ptr<cv::Vec3b>(), texture.total()),
-                             [](const cv::Vec3b& pixel) { return pixel[0] != pixel[1] || pixel[0] != pixel[2]; });
-}
-
 Matrix<std::uint8_t> texture_rows(std::vector<cv::Mat> textures) {
-  const std::size_t channels = std::ranges::any_of(textures, has_colour) ? 3 : 1;
+  const std::size_t channels =
+      std::ranges::any_of(textures, [](const cv::Mat& one) { return has_colour(one, 0); }) ? 3 : 1;
   auto rows = Matrix<std::uint8_t>::uninitialized(textures.size(), channels * textures[0].total());
   for (std::size_t i = 0; i < rows.rows(); ++i) {
     std::copy_n(with_channels(std::exchange(textures[i], {}), channels).data, rows.cols(), rows.row(i).data());
@@ -48,19 +42,12 @@ Frame Frame::around(const ShapeModel& model, double scale) {
 }
 
 cv::Mat Frame::pull(const cv::Mat& source, std::span<const Point> from, Interpolation how) const {
-  cv::Mat2f map(covered_.size());
-  std::fill_n(map.ptr<float>(), 2 * map.total(), 2.0F);
-  for (const MeshRun& run : runs_) {
+  std::vector<SourceLine> lines(runs_.size());
+  std::ranges::transform(runs_, lines.begin(), [&](const MeshRun& run) {
     const Affine triangle = Affine::onto(from[run.corners[0]], from[run.corners[1]], from[run.corners[2]]);
-    const Point start = triangle(run.weights), step = triangle.step(run.step);
-    const cv::Vec2f first = cv::Vec2d(start.x, start.y), gain = cv::Vec2d(step.x, step.y);
-    cv::Vec2f* places = map.ptr<cv::Vec2f>() + run.first;
-    for (int i = 0; i < static_cast<int>(run.count); ++i) places[i] = first + gain * static_cast<float>(i);
-  }
-  cv::Mat warped;
-  cv::remap(source, warped, map, cv::noArray(), how == Interpolation::cubic ? cv::INTER_CUBIC : cv::INTER_LINEAR,
-            cv::BORDER_REPLICATE);
-  return warped.setTo(0, covered_ == 0);
+    return SourceLine{run.first, run.count, triangle(run.weights), triangle.step(run.step)};
+  });
+  return resample(source, lines, covered_.size(), how);
 }
 
 cv::Mat Frame::pull(const Image& picture, std::span<const Point> from, std::size_t channels, Interpolation how) const {

@@ -1,12 +1,10 @@
 #pragma once
 
 #include "facespace/appearance/cutout.hpp"
+#include "facespace/appearance/resample.hpp"
 #include "facespace/appearance/shape_model.hpp"
 
 namespace facespace::appearance {
-
-/// The modes of a model keep too little detail to gain from the slower `cubic`.
-enum class Interpolation { linear, cubic };
 
 /// A picture in which a mesh lies at rest, and into which other pictures are warped.
 class Frame {

@@ -46,6 +46,8 @@ class AppearanceStudio final : public ModelStudio {
 
   [[nodiscard]] Synthetic picture_of(const Blend& blend) const override { return located(canvas_.picture_of(blend)); }
 
+  [[nodiscard]] cv::Mat within_face(const cv::Mat& change) const override { return canvas_.within_face(change); }
+
   /// Brightness and skin colour stay, and the change fades out toward the model's edge. Past the face or the
   /// mean only what the model can express grows, so that pores and noise do not.
   [[nodiscard]] Blend exaggerated(Blend face, double amount) const override {

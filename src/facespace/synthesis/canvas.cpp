@@ -1,5 +1,8 @@
 #include "facespace/synthesis/canvas.hpp"
 
+#include <cmath>
+#include <opencv2/imgproc.hpp>
+
 #include "facespace/appearance/entries.hpp"
 #include "facespace/detect/search.hpp"
 #include "facespace/synthesis/pixels.hpp"
@@ -20,6 +23,7 @@ class LandmarkStudio final : public Studio {
     return canvas_.blend_of(picture, required_landmarks(entry, picture.shape.size));
   }
   [[nodiscard]] Synthetic picture_of(const Blend& blend) const override { return canvas_.picture_of(blend); }
+  [[nodiscard]] cv::Mat within_face(const cv::Mat& change) const override { return canvas_.within_face(change); }
 
  private:
   Canvas canvas_;
@@ -51,7 +55,20 @@ Blend Canvas::blend_of(const Image& picture, std::span<const Point> landmarks) c
 Synthetic Canvas::picture_of(const Blend& blend) const {
   const auto& [shape, pixels] = blend;
   const Frame target(window_.to_pixels(pinned(shape)), frame_.triangles(), size());
-  return {finished(target.pull(with_channels(pixels, 3), frame_.points())), window_.to_pixels(shape)};
+  return {finished(target.pull(with_channels(as_levels(pixels), 3), frame_.points())), window_.to_pixels(shape)};
+}
+
+cv::Mat Canvas::within_face(const cv::Mat& change) const {
+  const Bounds face = bounds_of(points());
+  std::vector<cv::Point> outline;
+  for (const Point& point : points()) {
+    outline.emplace_back(cv::Point2d(point.x, point.y));
+    outline.emplace_back(cv::Point2d(std::lerp(face.centre().x, point.x, 0.6), point.y - 0.25 * face.extent()));
+  }
+  cv::convexHull(std::vector(outline), outline);
+  cv::Mat mask = cv::Mat::zeros(change.size(), CV_8U);
+  cv::fillConvexPoly(mask, outline, 255);
+  return faded(change, mask, 0.1 * face.extent());
 }
 
 std::unique_ptr<Studio> landmark_studio(std::span<const Entry> entries, std::size_t face_size) {

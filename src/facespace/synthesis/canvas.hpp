@@ -12,6 +12,8 @@ class Canvas {
 
   [[nodiscard]] Blend blend_of(const Image& picture, std::span<const Point> landmarks) const;
   [[nodiscard]] Synthetic picture_of(const Blend& blend) const;
+  /// `change`, fading to 0 at the outline of the mean's points and over a forehead above them.
+  [[nodiscard]] cv::Mat within_face(const cv::Mat& change) const;
 
   /// The mean's points in the pixels.
   [[nodiscard]] Landmarks points() const { return window_.to_pixels(mean_); }

@@ -21,6 +21,8 @@ class EigenfaceStudio final : public ModelStudio {
     return {finished(blend.pixels), {}, appearance::in_deviations(space_.project(values).values(), space_)};
   }
 
+  [[nodiscard]] cv::Mat within_face(const cv::Mat& change) const override { return change; }
+
   [[nodiscard]] Blend exaggerated(Blend face, double amount) const override {
     return {{}, amount * face.pixels + (1 - amount) * pixels_of(as_row(space_.mean()), shape_)};
   }

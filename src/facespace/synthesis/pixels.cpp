@@ -20,12 +20,9 @@ cv::Mat as_floats(const cv::Mat& pixels) {
 }
 
 Image finished(const cv::Mat& pixels) {
-  Image picture = appearance::image_of(pixels);
-  const cv::Mat levels = as_mat(picture);
-  const cv::Mat grey = with_channels(levels, 1);
-  // Rounding alone can set a grey pixel's channels one level apart.
-  const bool colourless = cv::norm(with_channels(grey, levels.channels()), levels, cv::NORM_INF) <= 1;
-  return colourless ? appearance::image_of(grey) : picture;
+  const cv::Mat levels = as_levels(pixels);
+  // Rounding alone can set a grey pixel's channels a level or two apart.
+  return appearance::image_of(appearance::has_colour(levels, 2) ? levels : with_channels(levels, 1));
 }
 
 cv::Mat continued(const cv::Mat& pixels, const cv::Mat& known) {

@@ -8,6 +8,7 @@
 // Internal: work on float pictures. A mask is 8-bit, and true where it is not 0.
 namespace facespace::synthesis {
 
+using appearance::as_levels;
 using appearance::with_channels;
 
 /// A copy of `values` as a picture.

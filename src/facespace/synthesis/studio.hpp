@@ -18,6 +18,8 @@ class Studio {
   virtual ~Studio() = default;
   [[nodiscard]] virtual Blend blend_of(const Entry& entry) const = 0;
   [[nodiscard]] virtual Synthetic picture_of(const Blend& blend) const = 0;
+  /// A change to a blend's pixels, less its part around the face, which would show as a ghost of other heads.
+  [[nodiscard]] virtual cv::Mat within_face(const cv::Mat& change) const = 0;
 };
 
 class ModelStudio : public Studio {

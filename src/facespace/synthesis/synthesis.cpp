@@ -37,7 +37,7 @@ Blend mean_blend(const Studio& studio, std::span<const Entry> entries) {
   for (std::size_t first = 0; first < entries.size(); first += blends.size()) {
     blends.resize(std::min(blends.size(), entries.size() - first));
     parallel_for(blends.size(), [&](std::size_t i) { blends[i] = studio.blend_of(entries[first + i]); });
-    if (first == 0) sum = cv::Mat::zeros(blends[0].pixels.size(), CV_64FC(blends[0].pixels.channels()));
+    if (first == 0) sum = cv::Mat::zeros(blends[0].pixels.size(), CV_32FC(blends[0].pixels.channels()));
     shape.resize(blends[0].shape.size());
     for (const Blend& blend : blends) {
       cv::accumulate(blend.pixels, sum);
@@ -45,18 +45,27 @@ Blend mean_blend(const Studio& studio, std::span<const Entry> entries) {
     }
     stage.advance(blends.size());
   }
-  sum.convertTo(sum, CV_32F, share);
+  sum *= share;
   return {shape, sum};
 }
 
-Blend moved_blend(const Blend& blend, const Blend& from, const Blend& to, double amount) {
+Blend moved_blend(const Studio& studio, const Blend& blend, const Blend& from, const Blend& to, double amount) {
   Blend moved{blend.shape};
   for (std::size_t i = 0; i < moved.shape.size(); ++i) {
     moved.shape[i] = moved.shape[i] + amount * (to.shape[i] - from.shape[i]);
   }
-  cv::addWeighted(to.pixels, amount, from.pixels, -amount, 0, moved.pixels, CV_32F);
+  moved.pixels = studio.within_face(amount * to.pixels - amount * from.pixels);
   cv::accumulate(blend.pixels, moved.pixels);
   return moved;
+}
+
+Blend blend_between(const Blend& first, const Blend& last, double share) {
+  Blend between{first.shape};
+  for (std::size_t i = 0; i < between.shape.size(); ++i) {
+    between.shape[i] = (1 - share) * first.shape[i] + share * last.shape[i];
+  }
+  cv::addWeighted(first.pixels, 1 - share, last.pixels, share, 0, between.pixels);
+  return between;
 }
 
 std::vector<Synthetic> make_each(std::size_t count, const std::function<Synthetic(std::size_t)>& make) {
@@ -136,7 +145,7 @@ std::vector<Synthetic> Synthesizer::morph(const Entry& from, const Entry& to, co
   parallel_for(2, [&](std::size_t end) { (end == 0 ? first : last) = studio->blend_of(end == 0 ? from : to); });
   return make_each(options.steps, [&](std::size_t step) {
     return studio->picture_of(
-        moved_blend(first, first, last, static_cast<double>(step) / static_cast<double>(options.steps - 1)));
+        blend_between(first, last, static_cast<double>(step) / static_cast<double>(options.steps - 1)));
   });
 }
 
@@ -147,7 +156,7 @@ Synthetic Synthesizer::shift(const Entry& face, std::span<const Entry> from, std
   for (const std::span<const Entry> group : {from, to}) all.insert(all.end(), group.begin(), group.end());
   const auto studio = studio_for(all);
   return studio->picture_of(
-      moved_blend(studio->blend_of(face), mean_blend(*studio, from), mean_blend(*studio, to), options.amount));
+      moved_blend(*studio, studio->blend_of(face), mean_blend(*studio, from), mean_blend(*studio, to), options.amount));
 }
 
 Synthetic Synthesizer::caricature(const Entry& face, const CaricatureOptions& options) const {
