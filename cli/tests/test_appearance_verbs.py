@@ -175,6 +175,16 @@ def test_a_recogniser_carries_its_appearance_model(facespace, model, imm):
     assert [answer["candidates"][0]["label"] for answer in answers] == ["first", "32"]
 
 
+def test_the_shape_measurements_show_in_no_picture(facespace, model, imm):
+    options = "--label-from", r"(\d+)-", "--method", "eigenfaces", "--appearance", model
+    facespace("train", *imm[180::6], *options, "-o", "people.fsp")
+    facespace("reconstruct", "people.fsp", imm[181], "-o", "rebuilt.png")
+    rebuilt = pixels(facespace.folder / "rebuilt.png")
+    assert not rebuilt[-1].any()
+    facespace("pictures", "people.fsp", "-o", "sheet.png")
+    assert not pixels(facespace.folder / "sheet.png")[len(rebuilt) - 1, :12].any()
+
+
 def test_shape_free_faces_halve_the_errors(facespace, model, imm):
     tested = [path for i, path in enumerate(imm[180:]) if i % 6]
     words = "evaluate", *imm[::6], "--test", *tested, "--label-from", r"(\d+)-", "--method", "eigenfaces"

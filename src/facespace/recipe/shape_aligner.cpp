@@ -36,6 +36,15 @@ Image ShapeAligner::crop(const Image& photo, const Face& face, Size size) const 
   return image_of(pixels);
 }
 
+Image without_measurements(const Image& crop) {
+  return crop.pixels.visit([&]<class T>(MatrixView<const T> pixels) -> Image {
+    auto copy = Matrix<T>::copy_of(pixels);
+    const std::span<T> row = copy.row(copy.rows() - 1);
+    std::ranges::fill(row.first(std::min(row.size(), kShapeMeasurements * crop.shape.channels)), T{row.back()});
+    return {crop.shape, std::move(copy)};
+  });
+}
+
 AppearanceChoice choose_appearance(AppearanceModel model) {
   const std::uint64_t print = fingerprints(model.parts().cascade.back().joint.basis()).front();
   return {std::move(model), fmt::format("{}{:016x}", kStoredAppearance, print)};

@@ -23,6 +23,9 @@ class ShapeAligner final : public Aligner {
 /// The first shape parameters, as levels: 128 plus 32 for each standard deviation.
 inline constexpr std::size_t kShapeMeasurements = 6;
 
+/// A copy to be looked at, in which the measurements are background.
+[[nodiscard]] Image without_measurements(const Image& crop);
+
 /// An appearance model as the value of an option.
 struct AppearanceChoice {
   /// Unset if the text was a `name`: only the file that stores the model can then supply it.

@@ -35,9 +35,10 @@ Shape picture_shape(const Layout& layout) {
 }
 
 template <class Range>
-Image owned_picture(const Range& values, Shape shape) {
-  return {shape,
-          Matrix<float>::copy_of(MatrixView(values.data(), shape.size.height, values.size() / shape.size.height))};
+Image shown_picture(const Recognizer& model, const Range& values, Shape shape) {
+  return as_shown(
+      {shape, Matrix<float>::copy_of(MatrixView(values.data(), shape.size.height, values.size() / shape.size.height))},
+      model.options());
 }
 
 std::string input_text(const Recognizer& model) {
@@ -105,6 +106,10 @@ std::vector<std::pair<std::string, std::string>> describe(const Recognizer& mode
   return facts;
 }
 
+Image as_shown(const Image& crop, const TrainOptions& options) {
+  return options.appearance ? without_measurements(crop) : crop;
+}
+
 Matrix<float> project(const Recognizer& model, SamplesView crops) {
   return axes_of(model).project(model.preprocess({crops, nullptr}));
 }
@@ -124,7 +129,7 @@ Reconstruction reconstruct(const Recognizer& model, SamplesView crop, std::optio
   const Samples sample = model.preprocess({crop, nullptr});
   const auto values = static_cast<double>(sample.cols());
   const Matrix<float> coefficients = used.project(sample);
-  return {.picture = owned_picture(used.reconstruct(coefficients).values(),
+  return {.picture = shown_picture(model, used.reconstruct(coefficients).values(),
                                    model.feature_layout().shape.value_or(Shape{{sample.cols(), 1}})),
           .components = used.components(),
           .error = used.distances_from(sample)[0] / std::sqrt(values),
@@ -145,10 +150,10 @@ FaceSpaceSearch face_space_search(const Recognizer& model) {
 Image mean_picture(const Recognizer& model) {
   const Gallery& gallery = model.gallery();
   const Shape shape = picture_shape(gallery.layout());
-  if (!gallery.has_crops()) return owned_picture(axes_of(model).mean(), picture_shape(model.feature_layout()));
+  if (!gallery.has_crops()) return shown_picture(model, axes_of(model).mean(), picture_shape(model.feature_layout()));
   std::vector<double> mean = column_sums(gallery.crops());
   scale(mean, 1 / static_cast<double>(gallery.size()));
-  return owned_picture(mean, shape);
+  return shown_picture(model, mean, shape);
 }
 
 std::vector<Image> axis_pictures(const Recognizer& model, std::size_t count) {
@@ -159,7 +164,7 @@ std::vector<Image> axis_pictures(const Recognizer& model, std::size_t count) {
   const Shape shape = picture_shape(model.feature_layout());
   std::vector<Image> pictures;
   for (std::size_t i = 0; i < std::min(count, basis.rows()); ++i) {
-    pictures.push_back(stretch_contrast(as_image(basis.middle_rows(i, 1), shape)));
+    pictures.push_back(stretch_contrast(shown_picture(model, basis.row(i), shape)));
   }
   return pictures;
 }

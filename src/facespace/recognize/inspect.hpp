@@ -41,4 +41,7 @@ struct Reconstruction {
 /// The mean and up to `count` axes as one picture.
 [[nodiscard]] Image basis_sheet(const Recognizer& model, std::size_t count);
 
+/// A crop, or a picture made from crops, without what only the model should see: see ShapeAligner.
+[[nodiscard]] Image as_shown(const Image& crop, const TrainOptions& options);
+
 }  // namespace facespace

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "facespace/base/progress.hpp"
+#include "facespace/recognize/inspect.hpp"
 #include "facespace/report/plot.hpp"
 #include "facespace/report/report.hpp"
 #include "facespace/report/sections.hpp"
@@ -96,7 +97,9 @@ class ChannelPage {
             {"confidence", position < labelling_.given ? "given" : fmt::format("{:.2f}", image.confidence)},
             {"has_picture", shape.has_value()},
             {"classes",
-             shape ? page_.thumbnail(*image.row, as_image(labelling_.crops.middle_rows(*image.row, 1), *shape)) : ""}};
+             shape ? page_.thumbnail(*image.row, as_shown(as_image(labelling_.crops.middle_rows(*image.row, 1), *shape),
+                                                          labelling_.options.training))
+                   : ""}};
   }
 
   const Labelling& labelling_;

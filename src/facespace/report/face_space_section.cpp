@@ -156,10 +156,11 @@ Fields rebuilt(const Evaluation& evaluation, const Recognizer& pca, std::size_t 
                       {"error", result.error < 0.0005 ? "0" : fmt::format("{:.3g}", result.error)}});
   }
   const Samples original = pca.preprocess({crop, nullptr});
-  return {{"kind", kind},
-          {"label", evaluation.images[image].label},
-          {"original", address_after_recipe(pca, as_image(original, *pca.feature_layout().shape))},
-          {"frames", std::move(frames)}};
+  return {
+      {"kind", kind},
+      {"label", evaluation.images[image].label},
+      {"original", address_after_recipe(pca, as_shown(as_image(original, *pca.feature_layout().shape), pca.options()))},
+      {"frames", std::move(frames)}};
 }
 
 std::string slider_html(const Evaluation& evaluation, const Recognizer& pca, const Images& training,

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "facespace/base/progress.hpp"
+#include "facespace/recognize/inspect.hpp"
 #include "facespace/report/sections.hpp"
 
 namespace facespace::report {
@@ -50,7 +51,9 @@ Fields face_of(const Evaluation& evaluation, Page& page, std::size_t image, cons
           {"label", shortened(named.label, kLongestText)},
           {"source", shortened(named.source, 2 * kLongestText)},
           {"detail", std::move(detail)},
-          {"classes", shape ? page.thumbnail(image, as_image(evaluation.crops.middle_rows(image, 1), *shape)) : ""}};
+          {"classes", shape ? page.thumbnail(image, as_shown(as_image(evaluation.crops.middle_rows(image, 1), *shape),
+                                                             evaluation.options.training))
+                            : ""}};
 }
 
 Fields card_of(const Evaluation& evaluation, Page& page, const Outcome& miss) {

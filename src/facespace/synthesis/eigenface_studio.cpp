@@ -3,6 +3,7 @@
 #include "facespace/appearance/portrait.hpp"
 #include "facespace/image/convert.hpp"
 #include "facespace/image/mat.hpp"
+#include "facespace/recognize/inspect.hpp"
 #include "facespace/synthesis/pixels.hpp"
 #include "facespace/synthesis/studio.hpp"
 
@@ -18,7 +19,9 @@ class EigenfaceStudio final : public ModelStudio {
 
   [[nodiscard]] Synthetic picture_of(const Blend& blend) const override {
     const ConstView<float> values(blend.pixels.ptr<float>(), 1, shape_.values());
-    return {finished(blend.pixels), {}, appearance::in_deviations(space_.project(values).values(), space_)};
+    return {as_shown(finished(blend.pixels), model_.options()),
+            {},
+            appearance::in_deviations(space_.project(values).values(), space_)};
   }
 
   [[nodiscard]] cv::Mat within_face(const cv::Mat& change) const override { return change; }
