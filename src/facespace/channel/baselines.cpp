@@ -11,8 +11,7 @@ Forest admit_in_order(Space& space, Names given, bool refit) {
   Forest forest{std::vector<Link>(given.size())};
   std::vector<std::uint32_t> names(given.begin(), given.end());
   std::vector<std::size_t> members = labelled_nodes(given);
-  std::vector<std::size_t> waiting = space.all_nodes();
-  std::erase_if(waiting, [&](std::size_t node) { return given[node] != kNone; });
+  const std::vector<std::size_t> waiting = space.nodes_where([&](std::size_t node) { return given[node] == kNone; });
   for (std::span<const std::size_t> rest = waiting; !rest.empty();) {
     space.fit(members, names);
     const std::size_t count = refit && space.has_axes() ? std::min(members.size() / 4 + 1, rest.size()) : rest.size();

@@ -123,16 +123,10 @@ bool attach(std::span<const Leaning> members, std::uint32_t core, float longest,
 
 }  // namespace
 
-float longest_step(ConstView<Hit> neighbours) {
-  std::vector<float> steps;
-  for (std::size_t node = 0; node < neighbours.rows(); ++node) steps.push_back(neighbours(node, 0).distance);
-  return 2 * quantile(std::move(steps), 0.9);
-}
-
 void join_by_consensus(const Space& space, ConstView<Hit> neighbours, Clusters& clusters) {
   const std::vector<bool> is_core = find_cores(clusters);
-  std::vector<std::size_t> nodes = space.all_nodes();
-  std::erase_if(nodes, [&](std::size_t node) { return is_core[clusters.of_node[node]]; });
+  const std::vector<std::size_t> nodes =
+      space.nodes_where([&](std::size_t node) { return !is_core[clusters.of_node[node]]; });
   if (nodes.empty() || neighbours.cols() == 0) return;
   const Matrix<Hit> wide = space.neighbours(nodes, kWideNeighbours);
   const float longest = longest_step(neighbours);

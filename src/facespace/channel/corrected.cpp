@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "facespace/base/quantile.hpp"
 #include "facespace/channel/forest.hpp"
 
 namespace facespace::channel {
@@ -47,8 +48,8 @@ class TrainingForest {
   /// Sends back each member that no longer matches, with all that came in through it.
   void cut() {
     std::vector<bool> leaves(member_.size());
-    std::vector<std::size_t> linked = space_.all_nodes();
-    std::erase_if(linked, [&](std::size_t node) { return forest_.links[node].via == kNone || was_cut(node); });
+    const std::vector<std::size_t> linked =
+        space_.nodes_where([&](std::size_t node) { return forest_.links[node].via != kNone && !was_cut(node); });
     space_.for_each_row(linked, [&](std::size_t node, std::span<const float> distances) {
       const Link& link = forest_.links[node];
       leaves[node] = distances[link.via] >= low;
@@ -68,8 +69,8 @@ class TrainingForest {
     std::vector<Link> offers(roots.size(), {kNone, kFar});
     std::vector<bool> open(roots.size());
     for (std::size_t node = 0; node < open.size(); ++node) open[node] = member_[node] && names_[roots[node]] == kNone;
-    std::vector<std::size_t> joined = nodes_where(true);
-    std::erase_if(joined, [&](std::size_t node) { return open[node]; });
+    std::vector<std::size_t> joined =
+        space_.nodes_where([&](std::size_t node) { return member_[node] && !open[node]; });
     while (std::ranges::count(open, true) != 0) {
       space_.for_each_row(joined, [&](std::size_t from, std::span<const float> distances) {
         for (std::size_t node = 0; node < open.size(); ++node) {
@@ -99,9 +100,7 @@ class TrainingForest {
 
  private:
   [[nodiscard]] std::vector<std::size_t> nodes_where(bool member) const {
-    std::vector<std::size_t> nodes = space_.all_nodes();
-    std::erase_if(nodes, [&](std::size_t node) { return member_[node] != member; });
-    return nodes;
+    return space_.nodes_where([&](std::size_t node) { return member_[node] == member; });
   }
 
   [[nodiscard]] std::vector<std::uint32_t> current_names() const {
@@ -121,8 +120,7 @@ class TrainingForest {
     const Matrix<Hit> nearest = space_.neighbours(draw_rows(fingerprints(space_.samples()), 300), 1);
     std::vector<float> steps;
     for (const Hit& hit : nearest.values()) steps.push_back(hit.distance);
-    std::ranges::sort(steps);
-    return 1.05 * steps[steps.size() * 3 / 4];
+    return 1.05 * quantile(std::move(steps), 0.75);
   }
 
   /// Makes `node` the root of its group, and hangs it on `link`.

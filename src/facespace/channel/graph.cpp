@@ -2,7 +2,6 @@
 #include <map>
 #include <queue>
 
-#include "facespace/base/quantile.hpp"
 #include "facespace/channel/clusters.hpp"
 #include "facespace/recognize/methods.hpp"
 
@@ -93,19 +92,6 @@ Clusters find_clusters(const Space& space, const Thinned& nodes) {
 }
 
 }  // namespace
-
-std::vector<std::size_t> Clusters::sizes() const {
-  std::vector<std::size_t> counts(of_node.size());
-  for (const std::uint32_t cluster : of_node) ++counts[cluster];
-  return counts;
-}
-
-std::size_t Clusters::usual_size() const {
-  const std::vector<std::size_t> counts = sizes();
-  std::vector<std::size_t> own(of_node.size());
-  std::ranges::transform(of_node, own.begin(), [&](std::uint32_t cluster) { return counts[cluster]; });
-  return quantile(std::move(own), 0.5);
-}
 
 Graph grow_on_graph(const Space& space, Names names) {
   const Thinned nodes = thin_out(space, names);

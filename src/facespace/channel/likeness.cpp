@@ -36,8 +36,8 @@ bool resembles_first(std::span<const Hit> ranking) {
 
 void join_by_likeness(const Space& space, ConstView<Hit> neighbours, Names names, Clusters& clusters) {
   const std::vector<std::size_t> labelled = labelled_nodes(names);
-  std::vector<std::size_t> nodes = space.all_nodes();
-  std::erase_if(nodes, [&](std::size_t node) { return clusters.names[clusters.of_node[node]] != kNone; });
+  const std::vector<std::size_t> nodes =
+      space.nodes_where([&](std::size_t node) { return clusters.names[clusters.of_node[node]] == kNone; });
   if (labelled.empty() || nodes.empty()) return;
   const Matrix<Hit> people = space.nearest_people(nodes, labelled, names, kCohort + 1);
   if (people.cols() < kFewestPeople) return;

@@ -34,6 +34,12 @@ std::vector<std::size_t> Space::all_nodes() const {
   return nodes;
 }
 
+std::vector<std::size_t> Space::nodes_where(const std::function<bool(std::size_t)>& holds) const {
+  std::vector<std::size_t> nodes = all_nodes();
+  std::erase_if(nodes, std::not_fn(holds));
+  return nodes;
+}
+
 bool Space::has_axes() const { return fits_gallery_closely(options_) || decides_with_residual(options_); }
 
 bool Space::is_plain_pca() const {

@@ -19,6 +19,7 @@ class Space {
   [[nodiscard]] const Samples& samples() const { return samples_; }
   [[nodiscard]] const TrainOptions& options() const { return options_; }
   [[nodiscard]] std::vector<std::size_t> all_nodes() const;
+  [[nodiscard]] std::vector<std::size_t> nodes_where(const std::function<bool(std::size_t)>& holds) const;
 
   /// Whether this is plain Euclidean eigenfaces, with nothing but the number of axes chosen.
   [[nodiscard]] bool is_plain_pca() const;

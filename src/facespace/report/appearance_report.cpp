@@ -8,7 +8,6 @@
 #include "facespace/appearance/portrait.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/detect/search.hpp"
-
 #include "facespace/report/page.hpp"
 #include "facespace/report/plot.hpp"
 #include "facespace/report/report.hpp"
@@ -49,7 +48,7 @@ std::string modes_html(const Synthesizer& maker, const Subspace<float>& space, s
   return render("modes.html", {{"text", text}, {"modes", std::move(modes)}});
 }
 
-Plot cost_plot(const AppearanceModel& model, std::span<const Fit* const> fits) {
+Plot cost_plot(const AppearanceModel& model, const std::vector<const Fit*>& fits) {
   constexpr std::size_t kMostCurves = 30;
   Plot plot{"Cost by update",
             fmt::format("The share of the edges that the model cannot explain, for up to {} fits from the worst to "
@@ -57,13 +56,11 @@ Plot cost_plot(const AppearanceModel& model, std::span<const Fit* const> fits) {
                         kMostCurves, model.cost_limit()),
             {.label = "Update", .scale = Scale::whole},
             {.label = "Cost", .low = 0, .high = 1}};
-  const std::size_t curves = std::min(kMostCurves, fits.size());
   std::array<std::string, 2> names{"Converged", "Failed"};
-  for (std::size_t i = 0; i < curves; ++i) {
-    const Fit& fit = *fits[i * fits.size() / curves];
-    const std::size_t kind = fit.converged ? 0 : 1;
+  for (const Fit* fit : spread(fits, kMostCurves)) {
+    const std::size_t kind = fit->converged ? 0 : 1;
     Series& series = plot.series.emplace_back(Series{std::exchange(names[kind], ""), kind});
-    for (const double cost : fit.costs) series.points.push_back({static_cast<double>(series.points.size()), cost});
+    for (const double cost : fit->costs) series.points.push_back({static_cast<double>(series.points.size()), cost});
   }
   return plot;
 }

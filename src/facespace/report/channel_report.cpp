@@ -5,10 +5,9 @@
 #include <map>
 
 #include "facespace/base/progress.hpp"
-#include "facespace/recognize/inspect.hpp"
+#include "facespace/report/page.hpp"
 #include "facespace/report/plot.hpp"
 #include "facespace/report/report.hpp"
-#include "facespace/report/sections.hpp"
 #include "facespace/subspace/pca.hpp"
 
 namespace facespace {
@@ -20,14 +19,11 @@ constexpr std::size_t kMostStrips = 100;
 constexpr std::size_t kMostFrames = 1500;
 constexpr std::size_t kMostPairs = 24;
 constexpr std::size_t kMostPlottedImages = 2000;
-constexpr std::size_t kLongestName = 200;
 
 using Strip = std::vector<std::size_t>;
 
 std::string name_of(const ChannelImage& image) {
-  return image.label   ? shortened(*image.label, kLongestName)
-         : image.group ? fmt::format("group {}", *image.group)
-                       : "deferred";
+  return image.label ? short_label(*image.label) : image.group ? fmt::format("group {}", *image.group) : "deferred";
 }
 
 /// Each channel's or group's images, by the number of steps from its start.
@@ -87,19 +83,15 @@ class ChannelPage {
     check_cancelled();
     const ChannelImage& image = labelling_.images[position];
     const std::string& source = image.entry.source;
-    const std::optional<Shape>& shape = labelling_.layout.shape;
-    return {{"source", shortened(source, 2 * kLongestName)},
-            {"file", shortened(source.substr(source.rfind('/') + 1), kLongestName)},
+    return {{"source", short_path(source)},
+            {"file", short_file_name(source)},
             {"name", name_of(image)},
             {"given", position < labelling_.given},
             {"wrong", labelling_.is_wrong(position)},
-            {"truth", shortened(image.entry.label.value_or(""), kLongestName)},
+            {"truth", short_label(image.entry.label.value_or(""))},
             {"confidence", position < labelling_.given ? "given" : fmt::format("{:.2f}", image.confidence)},
-            {"has_picture", shape.has_value()},
-            {"classes",
-             shape ? page_.thumbnail(*image.row, as_shown(as_image(labelling_.crops.middle_rows(*image.row, 1), *shape),
-                                                          labelling_.options.training))
-                   : ""}};
+            {"has_picture", labelling_.layout.shape.has_value()},
+            {"classes", page_.thumbnail(labelling_.crops, *image.row, labelling_.layout, labelling_.options.training)}};
   }
 
   const Labelling& labelling_;

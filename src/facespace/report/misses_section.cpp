@@ -4,7 +4,6 @@
 #include <set>
 
 #include "facespace/base/progress.hpp"
-#include "facespace/recognize/inspect.hpp"
 #include "facespace/report/sections.hpp"
 
 namespace facespace::report {
@@ -14,7 +13,6 @@ namespace {
 constexpr std::size_t kMostCards = 1500;
 constexpr std::size_t kMostPictures = 900;
 constexpr std::size_t kCardsInView = 12;
-constexpr std::size_t kLongestText = 200;
 
 using Misses = std::vector<const Outcome*>;
 
@@ -46,22 +44,19 @@ std::size_t cards_each(std::span<const Misses> all, bool has_pictures) {
 
 Fields face_of(const Evaluation& evaluation, Page& page, std::size_t image, const char* role, std::string detail) {
   const LabelledImage& named = evaluation.images[image];
-  const std::optional<Shape>& shape = evaluation.layout.shape;
   return {{"role", role},
-          {"label", shortened(named.label, kLongestText)},
-          {"source", shortened(named.source, 2 * kLongestText)},
+          {"label", short_label(named.label)},
+          {"source", short_path(named.source)},
           {"detail", std::move(detail)},
-          {"classes", shape ? page.thumbnail(image, as_shown(as_image(evaluation.crops.middle_rows(image, 1), *shape),
-                                                             evaluation.options.training))
-                            : ""}};
+          {"classes", page.thumbnail(evaluation.crops, image, evaluation.layout, evaluation.options.training)}};
 }
 
 Fields card_of(const Evaluation& evaluation, Page& page, const Outcome& miss) {
   check_cancelled();
   const LabelledImage& image = evaluation.images[miss.image];
   return {
-      {"file", shortened(image.source.substr(image.source.rfind('/') + 1), kLongestText)},
-      {"group", image.group ? shortened(evaluation.groups[*image.group], kLongestText) : ""},
+      {"file", short_file_name(image.source)},
+      {"group", image.group ? short_label(evaluation.groups[*image.group]) : ""},
       {"faces", std::vector{face_of(evaluation, page, miss.image, "test", fmt::format("rank {}", *miss.rank)),
                             face_of(evaluation, page, miss.nearest, "taken for", fmt::format("{:.4g}", miss.distance)),
                             face_of(evaluation, page, miss.own_nearest, "own nearest",
@@ -72,8 +67,8 @@ std::vector<Fields> confusion_items(const Result& result) {
   constexpr std::size_t kListed = 8;
   std::vector<Fields> items;
   for (const Confusion& confusion : std::span(result.confusions).first(std::min(kListed, result.confusions.size()))) {
-    items.push_back({{"label", shortened(confusion.label, kLongestText)},
-                     {"taken_for", shortened(confusion.taken_for, kLongestText)},
+    items.push_back({{"label", short_label(confusion.label)},
+                     {"taken_for", short_label(confusion.taken_for)},
                      {"count", to_text(confusion.count)}});
   }
   return items;

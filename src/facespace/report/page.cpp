@@ -10,6 +10,7 @@
 #include "facespace/base/version.hpp"
 #include "facespace/image/convert.hpp"
 #include "facespace/image/encode.hpp"
+#include "facespace/recognize/inspect.hpp"
 #include "facespace/report/templates.hpp"
 
 namespace facespace::report {
@@ -18,6 +19,7 @@ namespace {
 namespace mustache = kainjow::mustache;
 
 constexpr std::size_t kThumbnailSide = 64;
+constexpr std::size_t kLongestLabel = 200;
 
 mustache::data data_of(const Fields& fields) {
   mustache::data object;
@@ -77,6 +79,10 @@ std::string shortened(std::string_view text, std::size_t bytes) {
   return std::string(text.substr(0, bytes)) + "…";
 }
 
+std::string short_label(std::string_view label) { return shortened(label, kLongestLabel); }
+std::string short_path(std::string_view path) { return shortened(path, 2 * kLongestLabel); }
+std::string short_file_name(std::string_view path) { return short_label(path.substr(path.rfind('/') + 1)); }
+
 std::string picture_address(const Image& picture, std::size_t longest_side) {
   const Size size = picture.shape.size;
   const std::size_t longest = std::max({size.width, size.height, longest_side});
@@ -90,9 +96,13 @@ void Page::add_section(std::string id, std::string heading, std::string html) {
   sections_.push_back({{"id", std::move(id)}, {"heading", std::move(heading)}, {"html", std::move(html)}});
 }
 
-std::string Page::thumbnail(std::size_t key, const Image& picture) {
-  if (!thumbnails_.contains(key)) thumbnails_[key] = picture_address(picture, kThumbnailSide);
-  return "thumbnail t" + std::to_string(key);
+std::string Page::thumbnail(SamplesView crops, std::size_t row, const Layout& layout, const TrainOptions& options) {
+  if (!layout.shape) return {};
+  if (!thumbnails_.contains(row)) {
+    const Image crop = as_image(crops.middle_rows(row, 1), *layout.shape);
+    thumbnails_[row] = picture_address(as_shown(crop, options), kThumbnailSide);
+  }
+  return "thumbnail t" + std::to_string(row);
 }
 
 std::string Page::html() const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "facespace/image/image.hpp"
+#include "facespace/recognize/train_options.hpp"
 
 // What all reports share: templates, the page around the sections, tables and embedded pictures.
 namespace facespace::report {
@@ -34,6 +35,21 @@ struct Field {
 /// At most about `bytes` of `text`, cut between characters, with an ellipsis if anything is missing.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t bytes);
 
+/// These keep a page small, however long users' text is.
+[[nodiscard]] std::string short_label(std::string_view label);
+[[nodiscard]] std::string short_path(std::string_view path);
+[[nodiscard]] std::string short_file_name(std::string_view path);
+
+/// Up to `count` of `values`, evenly spaced.
+template <class T>
+[[nodiscard]] std::vector<T> spread(const std::vector<T>& values, std::size_t count) {
+  if (values.size() <= count) return values;
+  std::vector<T> chosen;
+  chosen.reserve(count);
+  for (std::size_t i = 0; i < count; ++i) chosen.push_back(values[i * values.size() / count]);
+  return chosen;
+}
+
 /// A PNG as a data address, reduced so that no side is longer than `longest_side`.
 [[nodiscard]] std::string picture_address(const Image& picture, std::size_t longest_side);
 
@@ -44,8 +60,9 @@ class Page {
   /// An empty `html` adds nothing.
   void add_section(std::string id, std::string heading, std::string html);
 
-  /// The CSS classes that make an element show `picture`, which is embedded once for each `key`.
-  [[nodiscard]] std::string thumbnail(std::size_t key, const Image& picture);
+  /// The CSS classes that make an element show a row of `crops`, which is embedded once. Vectors have none.
+  [[nodiscard]] std::string thumbnail(SamplesView crops, std::size_t row, const Layout& layout,
+                                      const TrainOptions& options);
 
   [[nodiscard]] std::string html() const;
 

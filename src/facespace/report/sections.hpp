@@ -21,14 +21,4 @@ namespace facespace::report {
 [[nodiscard]] std::string relief_section(const Evaluation& evaluation);
 [[nodiscard]] std::string misses_section(const Evaluation& evaluation, Page& page);
 
-/// Up to `count` of `values`, evenly spaced.
-template <class T>
-[[nodiscard]] std::vector<T> spread(const std::vector<T>& values, std::size_t count) {
-  if (values.size() <= count) return values;
-  std::vector<T> chosen;
-  chosen.reserve(count);
-  for (std::size_t i = 0; i < count; ++i) chosen.push_back(values[i * values.size() / count]);
-  return chosen;
-}
-
 }  // namespace facespace::report
