@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/huge_pages.hpp"
 #include "facespace/base/limits.hpp"
 #include "facespace/base/temporary_names.hpp"
 
@@ -50,7 +51,11 @@ std::string read_file(const fs::path& path) {
   if (!file || fstat(fileno(file.get()), &status) != 0) throw_file_error(path, "read");
   check_file_bytes(path, status.st_size);
   // One byte more than the size finds the end in a single read; pipes, which have no size, grow the buffer.
-  std::string bytes(static_cast<std::size_t>(status.st_size) + 1, '\0');
+  const std::size_t room = static_cast<std::size_t>(status.st_size) + 1;
+  std::string bytes;
+  bytes.reserve(room);
+  prefer_huge_pages({bytes.data(), room});
+  bytes.resize(room);
   std::size_t filled = 0;
   while ((filled += std::fread(&bytes[filled], 1, bytes.size() - filled, file.get())) == bytes.size()) {
     check_file_bytes(path, filled);

@@ -1,13 +1,12 @@
 #include "facespace/base/matrix.hpp"
 
 #include <sanitizer/asan_interface.h>
-#include <sys/mman.h>
 
 #include <cstdint>
 #include <cstdlib>
 #include <new>
 
-#include "facespace/base/joint_memory.hpp"
+#include "facespace/base/huge_pages.hpp"
 #include "facespace/base/memory.hpp"
 #include "facespace/base/scratch.hpp"
 
@@ -42,8 +41,7 @@ void* allocate(std::size_t rows, std::size_t cols, std::size_t element_size) {
   const std::size_t taken = in_huge_pages - bytes <= bytes / 2 ? in_huge_pages : bytes;
   if (taken < kHugePage) return allocate_aligned(bytes, kCacheLine);
   auto* const memory = static_cast<char*>(allocate_aligned(taken, kHugePage));
-  // Faulting in small pages can take longer than the arithmetic done on them.
-  madvise(memory, taken, MADV_HUGEPAGE);
+  prefer_huge_pages({memory, taken});
   ASAN_POISON_MEMORY_REGION(memory + bytes, taken - bytes);
   return memory;
 }

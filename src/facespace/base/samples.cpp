@@ -1,7 +1,6 @@
 #include "facespace/base/samples.hpp"
 
 #include <bit>
-#include <numeric>
 
 #include "facespace/base/hash.hpp"
 #include "facespace/base/limits.hpp"
@@ -83,12 +82,13 @@ std::vector<std::uint64_t> fingerprints(SamplesView samples) {
 }
 
 std::vector<std::size_t> draw_rows(std::span<const std::uint64_t> fingerprints, std::size_t count) {
-  std::vector<std::size_t> rows(fingerprints.size());
-  std::iota(rows.begin(), rows.end(), std::size_t{0});
-  count = std::min(count, rows.size());
-  std::ranges::partial_sort(rows, rows.begin() + count, {},
-                            [&](std::size_t row) { return std::pair(fingerprints[row], row); });
-  rows.resize(count);
+  std::vector<std::pair<std::uint64_t, std::size_t>> order(fingerprints.size());
+  for (std::size_t row = 0; row < order.size(); ++row) order[row] = {fingerprints[row], row};
+  std::vector<std::size_t> rows(std::min(count, order.size()));
+  const auto end = order.begin() + std::ssize(rows);
+  std::nth_element(order.begin(), end, order.end());
+  std::sort(order.begin(), end);
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = order[i].second;
   return rows;
 }
 

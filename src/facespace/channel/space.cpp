@@ -65,8 +65,9 @@ void Space::fit(std::vector<std::size_t> nodes, std::span<const std::uint32_t> n
   const bool whole = nodes.size() == size() && std::ranges::is_sorted(nodes);
   std::vector<std::string> unused_notes;
   index_.reset();
-  encoder_ = method_row(*options_.method)
-                 .train({layout_, whole ? samples_ : select_rows(samples_, nodes), people}, options_, unused_notes);
+  const TrainingSet set{layout_, whole ? samples_ : select_rows(samples_, nodes), people};
+  encoder_ = method_row(*options_.method).train(set, options_, unused_notes);
+  memo_ = set.memo;
   vectors_ = encoder_->encode(samples_);
   index_ = encoder_->index(vectors_);
 }
@@ -97,8 +98,8 @@ void Space::for_each_row(std::span<const std::size_t> nodes,
 
 Matrix<Hit> Space::neighbours(std::span<const std::size_t> nodes, std::size_t count) const {
   count = std::min(count, size() - 1);
-  std::vector<std::size_t> starts = all_nodes();
-  starts.push_back(size());
+  const std::vector<std::size_t> starts = one_row_each(size());
+  index_->prepare(starts);
   auto result = Matrix<Hit>::uninitialized(nodes.size(), count);
   for_each_batch(nodes.size(), [&](std::size_t begin, std::size_t end) {
     auto hits = Matrix<Hit>::uninitialized(end - begin, count + 1);
@@ -116,6 +117,7 @@ Matrix<Hit> Space::nearest_people(std::span<const std::size_t> nodes, std::vecto
                                   std::span<const std::uint32_t> names, std::size_t count) const {
   const std::vector<std::size_t> starts = starts_of(sort_by_name(targets, names));
   const std::unique_ptr<Index> index = encoder_->index(select_rows(vectors_, targets));
+  index->prepare(starts);
   auto hits = Matrix<Hit>::uninitialized(nodes.size(), std::min(count, starts.size() - 1));
   for_each_batch(nodes.size(), [&](std::size_t begin, std::size_t end) {
     index->search(select_rows(samples_, nodes.subspan(begin, end - begin)), starts,

@@ -52,6 +52,7 @@ class Space {
   Layout layout_;
   TrainOptions options_;
   std::shared_ptr<const Encoder> encoder_;
+  std::shared_ptr<void> memo_;  ///< The encoder's, since each node is asked about several times.
   Samples vectors_;
   std::unique_ptr<Index> index_;
 };

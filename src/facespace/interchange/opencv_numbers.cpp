@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdint>
+#include <optional>
 #include <utility>
+
+#include "facespace/base/parallel.hpp"
 
 namespace facespace {
 namespace {
@@ -12,6 +15,34 @@ bool separates_numbers(char c) { return c <= ' ' || c == ','; }
 
 /// Whether a YAML key starts here, rather than the middle of a name or a comment.
 bool starts_line(std::string_view text, std::size_t at) { return text[text.find_last_not_of(' ', at - 1)] == '\n'; }
+
+/// Stretches of a list that are worth a thread each, cut between numbers.
+std::vector<std::string_view> pieces_of(std::string_view list) {
+  constexpr std::size_t kPieceBytes = 32U << 10;
+  std::vector<std::string_view> pieces;
+  while (!list.empty()) {
+    const auto* end = std::find_if(list.begin() + std::min(kPieceBytes, list.size()), list.end(), separates_numbers);
+    pieces.emplace_back(list.begin(), end);
+    list = {end, list.end()};
+  }
+  return pieces;
+}
+
+/// Nothing if the text holds anything else.
+template <class T>
+std::optional<std::vector<T>> numbers_in(std::string_view text) {
+  const char* const end = text.data() + text.size();
+  std::vector<T> numbers;
+  for (const char* at = text.data(); (at = std::find_if_not(at, end, separates_numbers)) != end;) {
+    // Most of a histogram is "0.".
+    const bool is_zero = std::is_floating_point_v<T> && end - at > 2 && at[0] == '0' && at[1] == '.' && at[2] == ',';
+    T& number = numbers.emplace_back();
+    const auto [next, error] = is_zero ? std::from_chars_result{at + 2} : std::from_chars(at, end, number);
+    if (error != std::errc() || (next != end && !separates_numbers(*next))) return std::nullopt;
+    at = next;
+  }
+  return numbers;
+}
 
 }  // namespace
 
@@ -33,24 +64,24 @@ NumberLists::NumberLists(std::string_view text) {
 }
 
 template <class T>
-std::vector<T> NumberLists::take(std::size_t position) {
+Matrix<T> NumberLists::take(std::size_t position, std::size_t rows) {
   if (position >= lists_.size()) return {};
-  const std::string_view list = std::exchange(lists_[position], {});
-  const char* const end = list.data() + list.size();
-  std::vector<T> numbers;
-  for (const char* at = list.data(); (at = std::find_if_not(at, end, separates_numbers)) != end;) {
-    // Most of a histogram is "0.".
-    const bool is_zero = std::is_floating_point_v<T> && end - at > 2 && at[0] == '0' && at[1] == '.' && at[2] == ',';
-    T& number = numbers.emplace_back();
-    const auto [next, error] = is_zero ? std::from_chars_result{at + 2} : std::from_chars(at, end, number);
-    if (error != std::errc() || (next != end && !separates_numbers(*next))) return {};
-    at = next;
+  const std::vector<std::string_view> pieces = pieces_of(std::exchange(lists_[position], {}));
+  std::vector<std::optional<std::vector<T>>> parsed(pieces.size());
+  parallel_for(pieces.size(), [&](std::size_t i) { parsed[i] = numbers_in<T>(pieces[i]); });
+  std::size_t count = 0;
+  for (const auto& numbers : parsed) {
+    if (!numbers) return {};
+    count += numbers->size();
   }
-  return numbers;
+  if (count % rows != 0) return {};
+  auto matrix = Matrix<T>::uninitialized(rows, count / rows);
+  for (T* next = matrix.data(); const auto& numbers : parsed) next = std::ranges::copy(*numbers, next).out;
+  return matrix;
 }
 
-template std::vector<std::int32_t> NumberLists::take(std::size_t);
-template std::vector<float> NumberLists::take(std::size_t);
-template std::vector<double> NumberLists::take(std::size_t);
+template Matrix<std::int32_t> NumberLists::take(std::size_t, std::size_t);
+template Matrix<float> NumberLists::take(std::size_t, std::size_t);
+template Matrix<double> NumberLists::take(std::size_t, std::size_t);
 
 }  // namespace facespace

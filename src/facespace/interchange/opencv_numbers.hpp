@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "facespace/base/matrix.hpp"
+
 // Nearly all of an OpenCV model file is its matrices' numbers, which cv::FileStorage reads slowly.
 namespace facespace {
 
@@ -15,9 +17,10 @@ class NumberLists {
   /// The text with each matrix's `data` replaced by the position of its list.
   [[nodiscard]] const std::string& outline() const { return outline_; }
 
-  /// The numbers of a list, or none if there is no such list, it was taken before, or it holds anything else.
+  /// The numbers of a list in one or more `rows`. None if there is no such list, it was taken before, it holds anything
+  /// else, or the rows would differ in length.
   template <class T>
-  [[nodiscard]] std::vector<T> take(std::size_t position);
+  [[nodiscard]] Matrix<T> take(std::size_t position, std::size_t rows);
 
  private:
   std::string outline_;

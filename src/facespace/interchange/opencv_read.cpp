@@ -33,14 +33,14 @@ std::size_t count(const cv::FileNode& map, const char* key) {
 template <class T>
 Matrix<T> matrix(NumberLists& lists, const cv::FileNode& node, std::string_view name) {
   expect(node.isMap(), name);
-  const std::vector<T> data = lists.take<T>(count(node, "data"));
-  const bool is_list = !node["sizes"].empty();
-  const std::size_t rows = is_list ? 1 : count(node, "rows");
-  const std::size_t cols = is_list ? data.size() : count(node, "cols");
+  const std::size_t position = count(node, "data");
+  if (!node["sizes"].empty()) return lists.take<T>(position, 1);
+  const std::size_t rows = count(node, "rows");
+  const std::size_t cols = count(node, "cols");
   if (rows * cols == 0) return {};
-  expect(rows * cols == data.size(), name);
-  check_cancelled();
-  return Matrix<T>::copy_of(ConstView<T>(data.data(), rows, cols));
+  Matrix<T> values = lists.take<T>(position, rows);
+  expect(values.cols() == cols, name);
+  return values;
 }
 
 template <class T>

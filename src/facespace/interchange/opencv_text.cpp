@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cstring>
 #include <utility>
 
 #include "facespace/base/deflate.hpp"
@@ -11,6 +12,7 @@
 #include "facespace/base/files.hpp"
 #include "facespace/base/limits.hpp"
 #include "facespace/base/names.hpp"
+#include "facespace/base/parallel.hpp"
 
 namespace facespace {
 namespace {
@@ -38,19 +40,17 @@ std::string gunzip(const std::string& source, std::string_view bytes) {
 // anything else.
 
 /// The parser skips the rest of a line after a lone carriage return, and the rest of the text after a zero.
-std::size_t screen_controls(std::string_view text) {
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (static_cast<std::uint8_t>(text[at]) >= ' ' || text[at] == '\n' || text[at] == '\t') continue;
-    if (text.substr(at, 2) != "\r\n") return at;
+std::size_t screen_controls(const std::string& text) {
+  static const std::string controls = [] {
+    std::string all;
+    for (char c = 1; c < ' '; ++c) all.append(c == '\n' || c == '\t' ? 0 : 1, c);
+    return all;
+  }();
+  for (std::size_t at = 0; (at += std::strcspn(text.data() + at, controls.c_str())) < text.size(); ++at) {
+    if (text.compare(at, 2, "\r\n") != 0) return at;
   }
   return kNowhere;
 }
-
-constexpr std::array<bool, 256> kInNumberList = [] {
-  std::array<bool, 256> table{};
-  for (const char c : std::string_view("0123456789.,-+ \neE\r\tNnAaIiFf")) table[c] = true;
-  return table;
-}();
 
 bool is_marker(std::string_view text) { return text.starts_with("---\n") || text.starts_with("---\r"); }
 
@@ -74,7 +74,8 @@ std::size_t screen_yaml_lines(std::string_view text) {
 
 /// Brackets hold only numbers. Each other level lies further right than its parent, so columns bound the
 /// depth.
-std::size_t screen_yaml_depth(std::string_view text) {
+std::size_t screen_yaml_depth(const std::string& terminated) {
+  const std::string_view text = terminated;
   constexpr std::size_t kMostColumns = 256;
   std::size_t line = 0;
   for (std::size_t at = text.find('\n'); at < text.size(); ++at) {
@@ -84,8 +85,7 @@ std::size_t screen_yaml_depth(std::string_view text) {
       const std::string_view rest = text.substr(std::min(text.find_first_not_of(' ', line), text.size()));
       if (rest.starts_with("value: \"") || rest.starts_with('#')) at = text.find('\n', line) - 1;
     } else if (c == '[') {
-      ++at;
-      while (at < text.size() && kInNumberList[static_cast<std::uint8_t>(text[at])]) ++at;
+      at += 1 + std::strspn(text.data() + at + 1, "0123456789.,-+ \neE\r\tNnAaIiFf");
       if (text.substr(at, 1) != "]") return at;
     } else if (text.substr(at).starts_with("!!opencv-")) {
       ++at;
@@ -133,9 +133,13 @@ std::string read_opencv_text(const std::filesystem::path& path) {
     throw ModelError(source, "is not OpenCV's YAML or XML; use a .yml or .xml file from a face recogniser's write()");
   }
   if (!text.ends_with('\n')) text += '\n';
-  const std::size_t odd = std::min(screen_controls(text),
-                                   xml ? screen_xml(text) : std::min(screen_yaml_lines(text), screen_yaml_depth(text)));
-  if (odd != kNowhere) {
+  std::array<std::size_t, 3> found{};
+  parallel_for(found.size(), [&](std::size_t screen) {
+    if (screen == 0) found[0] = xml ? screen_xml(text) : screen_yaml_depth(text);
+    if (screen == 1) found[1] = screen_controls(text);
+    if (screen == 2) found[2] = xml ? kNowhere : screen_yaml_lines(text);
+  });
+  if (const std::size_t odd = std::ranges::min(found); odd != kNowhere) {
     throw ModelError(source, fmt::format("is cut short, nested past the limit, or not as OpenCV writes a face model, "
                                          "at line {}; write it again with OpenCV",
                                          1 + std::ranges::count(std::string_view(text).substr(0, odd), '\n')));

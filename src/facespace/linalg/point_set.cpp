@@ -145,6 +145,17 @@ std::size_t find_least(std::span<const float> values) {
   return i;
 }
 
+std::size_t find_first_below(std::span<const float> values, float limit) {
+  const Tag tag;
+  std::size_t i = 0;
+  for (; i + kLanes <= values.size(); i += kLanes) {
+    const std::intptr_t lane = hn::FindFirstTrue(tag, hn::LoadU(tag, &values[i]) < hn::Set(tag, limit));
+    if (lane >= 0) return i + lane;
+  }
+  while (i < values.size() && !(values[i] < limit)) ++i;
+  return i;
+}
+
 void find_least_in_groups(const float* values, std::span<const std::size_t> starts, float* least) {
   for (std::size_t g = 0; g + 1 < starts.size(); ++g)
     least[g] = least_of(values + starts[g], starts[g + 1] - starts[g]);
@@ -159,6 +170,7 @@ namespace facespace {
 HWY_EXPORT(measure_panels);
 HWY_EXPORT(measure_each_row);
 HWY_EXPORT(find_least);
+HWY_EXPORT(find_first_below);
 HWY_EXPORT(find_least_in_groups);
 using HWY_NAMESPACE::kPanel;
 
@@ -200,6 +212,10 @@ void measure_rows(ConstView<float> points, ConstView<float> queries, Norm norm, 
 }
 
 std::size_t position_of_least(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(find_least)(values); }
+
+std::size_t position_of_first_below(std::span<const float> values, float limit) {
+  return HWY_DYNAMIC_DISPATCH(find_first_below)(values, limit);
+}
 
 void least_in_groups(const float* values, std::span<const std::size_t> starts, float* least) {
   HWY_DYNAMIC_DISPATCH(find_least_in_groups)(values, starts, least);

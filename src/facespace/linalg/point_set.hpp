@@ -36,6 +36,9 @@ void measure_rows(ConstView<float> points, ConstView<float> queries, Norm norm, 
 /// The position of the first smallest value. `values` is not empty.
 [[nodiscard]] std::size_t position_of_least(std::span<const float> values);
 
+/// The position of the first value below `limit`, or the number of values.
+[[nodiscard]] std::size_t position_of_first_below(std::span<const float> values, float limit);
+
 /// least[g] = the smallest of `values` from starts[g] up to starts[g + 1]. No group is empty.
 void least_in_groups(const float* values, std::span<const std::size_t> starts, float* least);
 

@@ -11,8 +11,9 @@ namespace {
 void rank_by_insertion(std::span<const float> least, std::span<Hit> hits) {
   std::size_t filled = 0;
   for (std::uint32_t person = 0; person < least.size(); ++person) {
+    if (filled == hits.size()) person += position_of_first_below(least.subspan(person), hits.back().distance);
+    if (person == least.size()) return;
     const float distance = least[person];
-    if (filled == hits.size() && !(distance < hits.back().distance)) continue;
     std::size_t place = filled < hits.size() ? filled++ : filled - 1;
     for (; place > 0 && distance < hits[place - 1].distance; --place) hits[place] = hits[place - 1];
     hits[place] = {.person = person, .distance = distance};
@@ -30,9 +31,12 @@ void rank_by_heap(std::span<const float> least, std::span<Hit> hits) {
 }  // namespace
 
 void rank_people(std::span<const float> distances, std::span<const std::size_t> starts, std::span<Hit> hits) {
-  std::vector<float> least(starts.size() - 1);
-  least_in_groups(distances.data(), starts, least.data());
-  (hits.size() <= 64 ? rank_by_insertion : rank_by_heap)(least, hits);
+  std::vector<float> least;
+  if (const std::size_t people = starts.size() - 1; people != distances.size()) {
+    least.resize(people);
+    least_in_groups(distances.data(), starts, least.data());
+  }
+  (hits.size() <= 64 ? rank_by_insertion : rank_by_heap)(least.empty() ? distances : least, hits);
   for (Hit& hit : hits) {
     const auto own = distances.subspan(starts[hit.person], starts[hit.person + 1] - starts[hit.person]);
     hit.row = starts[hit.person] + (std::min_element(own.begin(), own.end()) - own.begin());

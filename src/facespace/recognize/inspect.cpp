@@ -128,11 +128,15 @@ Reconstruction reconstruct(const Recognizer& model, SamplesView crop, std::optio
   const Subspace<float> used = all.axes(0, std::min(components.value_or(all.components()), all.components()));
   const Samples sample = model.preprocess({crop, nullptr});
   const auto values = static_cast<double>(sample.cols());
-  const Matrix<float> coefficients = used.project(sample);
-  return {.picture = shown_picture(model, used.reconstruct(coefficients).values(),
-                                   model.feature_layout().shape.value_or(Shape{{sample.cols(), 1}})),
+  auto coefficients = Matrix<float>::uninitialized(1, used.components());
+  Projector(used.mean(), used.basis(), false).project(sample, coefficients);
+  const Matrix<float> rebuilt = used.reconstruct(coefficients);
+  Matrix<double> residual = sample.to<double>();
+  std::ranges::transform(residual.values(), rebuilt.values(), residual.data(), std::minus());
+  return {.picture =
+              shown_picture(model, rebuilt.values(), model.feature_layout().shape.value_or(Shape{{sample.cols(), 1}})),
           .components = used.components(),
-          .error = used.distances_from(sample)[0] / std::sqrt(values),
+          .error = std::sqrt(dot(residual.values(), residual.values()) / values),
           .compression = values / static_cast<double>(used.components())};
 }
 

@@ -93,6 +93,12 @@ NpyArray decode(std::string_view bytes, const std::string& source, const std::sh
   return {header.shape, std::move(values), header.dtype};
 }
 
+/// Whether the text of a shape has more axes than NumPy allows, or a side that could overflow.
+bool is_absurd(const std::string& sides) {
+  const std::vector<std::string> each = split(sides, ',');
+  return each.size() > 32 || std::ranges::any_of(each, [](const std::string& side) { return side.size() > 18; });
+}
+
 std::size_t npy_file_size(const std::filesystem::path& path) {
   std::error_code error;
   const std::size_t size = std::filesystem::file_size(path, error);
@@ -117,10 +123,7 @@ NpyHeader parse_npy_header(std::string_view start, std::size_t total_size, const
   static const RE2 shape(R"(['"]shape['"] *: *\(( *(?:\d+L? *, *)*(?:\d+L? *)?)\))");
   std::string byte_order, kind, fortran, sides;
   NpyHeader header;
-  // Counts inside `shape` would make it slow to compile, which every opening of a model would pay.
-  static const RE2 too_much(R"(\d{19}|(?:,[\dL ]*){32})");
-  if (!RE2::PartialMatch(text, order, &fortran) || !RE2::PartialMatch(text, shape, &sides) ||
-      RE2::PartialMatch(sides, too_much)) {
+  if (!RE2::PartialMatch(text, order, &fortran) || !RE2::PartialMatch(text, shape, &sides) || is_absurd(sides)) {
     throw DataError(source, "has a damaged .npy header; save the array again");
   }
   if (!RE2::PartialMatch(text, descr, &byte_order, &kind, &header.item_size) || header.item_size == 0) {

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "facespace/base/joint_memory.hpp"
+#include "facespace/base/huge_pages.hpp"
 #include "facespace/base/limits.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"

@@ -1,4 +1,6 @@
-#include "facespace/base/joint_memory.hpp"
+#include "facespace/base/huge_pages.hpp"
+
+#include <sys/mman.h>
 
 #include "facespace/base/matrix.hpp"
 
@@ -13,6 +15,13 @@ std::shared_ptr<char> allocate_alone(std::size_t bytes) {
 }
 
 }  // namespace
+
+void prefer_huge_pages(std::span<char> memory) {
+  void* start = memory.data();
+  std::size_t bytes = memory.size();
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
+    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+}
 
 std::vector<std::shared_ptr<char>> allocate_together(std::span<const std::size_t> sizes) {
   std::size_t total = 0;

@@ -14,6 +14,9 @@ inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
   return (bytes + unit - 1) / unit * unit;
 }
 
+/// Asks for huge pages under memory that has not been touched: small ones can take longer to get than to work on.
+void prefer_huge_pages(std::span<char> memory);
+
 /// Uninitialized memory of each of these sizes, aligned as a Matrix's. Small pieces lie together on huge pages, which
 /// take a seventh of the time to get, and are freed together.
 [[nodiscard]] std::vector<std::shared_ptr<char>> allocate_together(std::span<const std::size_t> sizes);
