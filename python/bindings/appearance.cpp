@@ -4,6 +4,7 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/vector.h>
 
+#include "facespace/dataset/output_guard.hpp"
 #include "facespace/detect/search.hpp"
 #include "facespace/image/encode.hpp"
 #include "facespace/report/appearance_report.hpp"
@@ -166,7 +167,11 @@ void bind_synthesizer(nb::module_& module) {
              return made_face([&] { return maker.fill(first_of(face), first_of(mask)); });
            })
       .def("coordinate_names", &Maker::coordinate_names);
-  module.def("write_image", [](const std::filesystem::path& path, const Input& picture) {
+  module.def("write_image", [](const std::filesystem::path& path, const Input& picture,
+                               const std::vector<std::filesystem::path>& made_from) {
+    OutputGuard guard;
+    for (const std::filesystem::path& input : made_from) guard.protect(input);
+    guard.check(path);
     run_unlocked([&] { write_image(path, whole_picture(first_of(picture), true)); });
   });
   module.def("synthesis_options", [] { return describe_options<SynthesisOptions>(); });

@@ -72,6 +72,15 @@ void bind_input(nb::module_& module) {
       .def(nb::init<>())
       .def("__len__", [](const Input& input) { return input.collection.entries.size(); })
       .def("source", [](const Input& input, std::size_t i) { return input.collection.entries.at(i).source; })
+      .def("files",
+           [](const Input& input) {
+             std::vector<std::string> files;
+             for (const Entry& entry : input.collection.entries) {
+               if (const auto* path = std::get_if<std::filesystem::path>(&entry.content))
+                 files.push_back(absolute(*path));
+             }
+             return files;
+           })
       .def("label_kind", [](const Input& input) { return to_text(input.collection.label_kind); })
       .def("add_paths", add_paths)
       .def("add_picture", add_picture)

@@ -49,10 +49,16 @@ class Synthetic:
     """In the model, in standard deviations. Empty without a model."""
     bgr: bool = field(default=False, repr=False)
     """Whether `picture` has blue first."""
+    made_from: tuple[str, ...] = field(default=(), repr=False)
+    """The picture files that went into it."""
 
     def save(self, path: Path) -> None:
-        """Writes the picture, in the format that the name ends in."""
-        _core.write_image(path, one_picture(self.picture, self.bgr))
+        """Writes the picture, in the format that the name ends in, over any file but those of `made_from`."""
+        _core.write_image(path, one_picture(self.picture, self.bgr), self.made_from)
+
+
+def _files_of(*inputs: _core.Input) -> tuple[str, ...]:
+    return tuple(file for found in inputs for file in found.files())
 
 
 class Synthesizer:
@@ -82,17 +88,19 @@ class Synthesizer:
         else:
             self._core = _core.Synthesizer.load(model, texts)
 
-    def _face(self, fields: tuple[Any, Any, Any]) -> Synthetic:
-        return Synthetic(in_order(fields[0], self.bgr), fields[1], fields[2], self.bgr)
+    def _face(self, fields: tuple[Any, Any, Any], made_from: tuple[str, ...] = ()) -> Synthetic:
+        return Synthetic(in_order(fields[0], self.bgr), fields[1], fields[2], self.bgr, made_from)
 
     def average(self, images: Images | Marked) -> Synthetic:
         """The mean texture on the mean shape."""
-        return self._face(self._core.average(gather_marked(images, self.bgr)[0]))
+        found = gather_marked(images, self.bgr)[0]
+        return self._face(self._core.average(found), _files_of(found))
 
     def average_by_label(self, images: Images, *, label_from: str | None = None) -> dict[str, Synthetic]:
         """An average for each subfolder or each label of a list, all in one frame."""
         found = gather_labelled(images, None, label_from, self.bgr, ANY_PICTURE)
-        return {label: self._face(face) for label, face in self._core.average_by_label(found).items()}
+        files = _files_of(found)
+        return {label: self._face(face, files) for label, face in self._core.average_by_label(found).items()}
 
     @takes(_core.morph_options())
     def morph(
@@ -100,7 +108,7 @@ class Synthesizer:
     ) -> list[Synthetic]:
         """Even steps from one face to another."""
         ends = one_picture(first, self.bgr), one_picture(last, self.bgr)
-        return [self._face(face) for face in self._core.morph(*ends, texts_of(options))]
+        return [self._face(face, _files_of(*ends)) for face in self._core.morph(*ends, texts_of(options))]
 
     @takes(_core.shift_options())
     def shift(
@@ -111,13 +119,14 @@ class Synthesizer:
         **options: Unpack[AmountOptions],
     ) -> Synthetic:
         """The face plus the difference between two groups' averages."""
-        groups = gather_marked(away_from, self.bgr)[0], gather_marked(toward, self.bgr)[0]
-        return self._face(self._core.shift(one_picture(face, self.bgr), *groups, texts_of(options)))
+        found = one_picture(face, self.bgr), gather_marked(away_from, self.bgr)[0], gather_marked(toward, self.bgr)[0]
+        return self._face(self._core.shift(*found, texts_of(options)), _files_of(*found))
 
     @takes(_core.caricature_options())
     def caricature(self, face: Picture | Marked, **options: Unpack[AmountOptions]) -> Synthetic:
         """The face further from the model's mean, nearer to it, or beyond it."""
-        return self._face(self._core.caricature(one_picture(face, self.bgr), texts_of(options)))
+        found = one_picture(face, self.bgr)
+        return self._face(self._core.caricature(found, texts_of(options)), _files_of(found))
 
     @takes(_core.sample_options())
     def sample(self, **options: Unpack[SampleOptions]) -> list[Synthetic]:
@@ -130,7 +139,8 @@ class Synthesizer:
 
     def fill(self, face: Picture | Marked, mask: Picture) -> Synthetic:
         """The picture with the likeliest pixels where `mask` is true or white."""
-        return self._face(self._core.fill(one_picture(face, self.bgr), one_picture(mask, self.bgr)))
+        found = one_picture(face, self.bgr), one_picture(mask, self.bgr)
+        return self._face(self._core.fill(*found), _files_of(*found))
 
     @property
     def coordinate_names(self) -> list[str]:

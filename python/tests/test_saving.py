@@ -54,7 +54,7 @@ def test_every_writing_method_is_listed():
     classes = [name for name in facespace.__all__ if inspect.isclass(getattr(facespace, name))]
     methods = {f"{name}.{method}" for name in classes for method in vars(getattr(facespace, name))}
     writing = {method for method in methods if re.search(r"\.(save|write|export|report)", method)}
-    assert writing - set(WRITERS) == {"Surface.write_files"}
+    assert writing - set(WRITERS) == {"Surface.write_files", "Synthetic.save"}
 
 
 @pytest.mark.parametrize("writer", WRITERS)
@@ -81,6 +81,17 @@ def test_a_surfaces_files_spare_the_pictures_that_it_came_from(folder, tmp_path)
     (tmp_path / "ann/0.png").rename(tmp_path / "ann/depth.png")
     with pytest.raises(facespace.FileError, match=r"depth\.png"):
         facespace.recover_shape(tmp_path / "ann", LIGHTS).surface.write_files(tmp_path / "ann")
+
+
+def test_a_made_face_spares_the_pictures_that_it_came_from(folder, tmp_path):
+    shutil.copytree(folder / "p0", tmp_path / "ann")
+    before = (tmp_path / "ann/1.png").read_bytes()
+    face = facespace.Synthesizer(face_size=24).average(
+        facespace.Marked(tmp_path / "ann", [MARKS] * len(os.listdir(folder / "p0")))
+    )
+    with pytest.raises(facespace.FileError, match=r"1\.png"):
+        face.save(tmp_path / "ann/1.png")
+    assert (tmp_path / "ann/1.png").read_bytes() == before
 
 
 LOADERS = {
