@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 
@@ -12,12 +13,16 @@ class Lazy {
   /// If `make` throws, the next call tries again.
   template <class Make>
   const T& get(const Make& make) const {
-    const std::scoped_lock lock(mutex_);
-    if (!value_) value_.emplace(make());
+    if (!is_made_.load(std::memory_order_acquire)) {
+      const std::scoped_lock lock(mutex_);
+      if (!value_) value_.emplace(make());
+      is_made_.store(true, std::memory_order_release);
+    }
     return *value_;
   }
 
  private:
+  mutable std::atomic<bool> is_made_ = false;
   mutable std::mutex mutex_;
   mutable std::optional<T> value_;
 };

@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <thread>
+#include <tuple>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
@@ -24,21 +25,20 @@ constexpr int kContentByte = 2;
 constexpr int kFirstSqliteByte = 0x40000000;
 constexpr int kSqliteBytes = 512;
 
-/// The start of a SQLite file.
+/// The start of a SQLite file, with zeros for what cannot be read.
 class Header {
  public:
-  explicit Header(int descriptor) : is_read_(pread(descriptor, bytes_.data(), bytes_.size(), 0) > 0) {}
+  explicit Header(int descriptor) { std::ignore = pread(descriptor, bytes_.data(), bytes_.size(), 0); }
 
   [[nodiscard]] bool is_of_model() const {
     const std::string_view start(bytes_.data(), bytes_.size());
-    return is_read_ && start.starts_with("SQLite format 3") && start.ends_with("FSPC");
+    return start.starts_with("SQLite format 3") && start.ends_with("FSPC");
   }
   [[nodiscard]] bool has_write_ahead_log() const { return bytes_[18] == 2; }
   [[nodiscard]] bool is_too_new() const { return static_cast<unsigned char>(bytes_[63]) > kModelFormatVersion; }
 
  private:
   std::array<char, 72> bytes_{};
-  bool is_read_;
 };
 
 /// A journal may end with the name of a "super-journal", and SQLite would delete whatever file has that name.
@@ -119,9 +119,11 @@ void LockedFile::open_file(const fs::path& path, int flags) {
   unlock();
   file_ = Descriptor(open(path_.c_str(), flags | O_CLOEXEC));
   if (descriptor() < 0) throw_file_error(path, flags == O_RDONLY ? "read" : "written");
-  if (const Header header(descriptor()); header.is_of_model() && header.has_write_ahead_log()) {
-    throw ModelError(path.string(), "has been put in SQLite's WAL mode; run PRAGMA journal_mode=DELETE on it");
-  }
+}
+
+bool LockedFile::is_in_wal_mode() const {
+  const Header header(descriptor());
+  return header.is_of_model() && header.has_write_ahead_log();
 }
 
 bool LockedFile::is_half_appended() const {

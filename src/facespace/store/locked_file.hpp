@@ -25,6 +25,8 @@ class LockedFile {
   void exclude_readers() const;
   /// Whether a journal lies beside it, as it still may for a reader who cannot write.
   [[nodiscard]] bool is_half_appended() const;
+  /// As another program may leave it. Only SQLite's own file system can read it then.
+  [[nodiscard]] bool is_in_wal_mode() const;
 
  private:
   bool try_to_read(const std::filesystem::path& path);

@@ -32,6 +32,9 @@ std::array<std::int64_t, 3> stamp_of(const LockedFile& file) {
 }
 
 Archive read_locked(const LockedFile& file, const std::string& source, const ExtentOfName& wanted) {
+  if (file.is_in_wal_mode()) {
+    throw ModelError(source, "has been put in SQLite's WAL mode; run PRAGMA journal_mode=DELETE on it");
+  }
   return read_parts([&] { return Database(file.descriptor(), source); }, status_of(file).st_size, wanted);
 }
 
