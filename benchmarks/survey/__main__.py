@@ -7,7 +7,6 @@ import re
 import shutil
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +18,8 @@ from .jobs import JOBS, MENPOFIT, NO_PEER, Job
 from .scenes import SCENES
 
 SCALES = (1, 10)
-BUDGET = 0.4  # Seconds for the runs of one contender, beyond which it is not started again.
+ROUNDS = 7
+BUDGET = 0.4  # Timed seconds for one contender, beyond which it is not started again.
 
 
 class Cost(NamedTuple):
@@ -66,26 +66,28 @@ class Stage:
         self.done: set[Job] = set()
         SCENES[scene].write(folder, scale)
 
-    def cost(self, job: Job, contender: int, budget: float) -> Cost:
-        costs: list[Cost] = []
-        deadline = time.perf_counter() + budget
-        while not costs or (time.perf_counter() < deadline and len(costs) < 5):
-            if "edited.fsp" in job.command:
-                source = f"labelled-{job.method}.fsp" if job.name == "withdraw" else f"{job.method}.fsp"
-                shutil.copy(self.folder / source, self.folder / "edited.fsp")
-            os.sync()  # Else the next to save would wait for earlier writes.
-            costs.append(run(commands(job)[contender], self.folder, times_itself=contender > 0))
-        return min(costs)
+    def cost(self, job: Job, contender: int) -> Cost:
+        if "edited.fsp" in job.command:
+            source = f"labelled-{job.method}.fsp" if job.name == "withdraw" else f"{job.method}.fsp"
+            shutil.copy(self.folder / source, self.folder / "edited.fsp")
+        os.sync()  # Else the next to save would wait for earlier writes.
+        return run(commands(job)[contender], self.folder, times_itself=contender > 0)
 
     def costs(self, job: Job) -> list[Cost]:
+        """The contenders take turns, so that a noisy moment does not fall on one alone."""
         for other in JOBS:
             if (other.scene, other.method) == (self.scene, job.method) and other.name in job.needs:
                 if other not in self.done:
-                    self.cost(other, 0, 0)
-                    self.cost(other, 3, 0)
+                    self.cost(other, 0)
+                    self.cost(other, 3)
                 self.done.add(other)
         self.done.add(job)
-        return [self.cost(job, contender, BUDGET) for contender in range(4)]
+        runs: list[list[Cost]] = [[], [], [], []]
+        for _ in range(ROUNDS):
+            for contender, costs in enumerate(runs):
+                if sum(cost.seconds for cost in costs) < BUDGET:
+                    costs.append(self.cost(job, contender))
+        return list(map(min, runs))
 
 
 def print_table(rows: list[Row]) -> None:

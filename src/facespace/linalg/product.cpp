@@ -28,6 +28,8 @@ constexpr std::size_t kDepthBytes = 2048;
 constexpr std::size_t kGroupBytes = (kManyRegisters ? 512 : 256) << 10;
 constexpr std::size_t kBlockRows = 8 * kTileRows;
 constexpr std::size_t kScratchRows = 64;
+constexpr std::size_t kRowsAhead = 16;
+constexpr std::size_t kShortBytes = 512;
 
 constexpr std::size_t ceil_div(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
@@ -95,6 +97,11 @@ class Multiplier {
     const auto from = [&]<class T>(ConstView<T> source) HWY_ATTR {
       const double* centre = factor.centre.empty() ? nullptr : &factor.centre[col];
       for (std::size_t i = 0; i < target.rows(); ++i) {
+        // The processor does not foresee short pieces of long rows.
+        if (i + kRowsAhead < target.rows() && count * sizeof(T) <= kShortBytes) {
+          const auto* ahead = reinterpret_cast<const char*>(&source(row + i + kRowsAhead, col));
+          for (std::size_t byte = 0; byte < count * sizeof(T) + 63; byte += 64) __builtin_prefetch(ahead + byte);
+        }
         auto* values = reinterpret_cast<Value*>(target.row(i).data());
         convert_row(&source(row + i, col), centre, flip, count, values);
         std::fill(values + count, values + target.cols() * kValuesPerLane, Value{});

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t kGroup = PointSketch::kGroup;
 /// With fewer points, or more people asked for, measuring everything is about as quick.
-constexpr std::size_t kFewestSketched = 16384;
+constexpr std::size_t kFewestSketched = 8192;
 constexpr std::size_t kMostBoundedHits = 512;
 constexpr float kNoBound = std::numeric_limits<float>::infinity();
 
