@@ -121,8 +121,6 @@ def synthetic(yale: Yale, folder: Path) -> None:
 
 
 def speed(yale: Yale) -> None:
-    """On one thread; set OPENBLAS_NUM_THREADS=1 too."""
-    facespace.set_thread_count(1)
     print_header()
     images, lights = yale.images[:64], yale.lights[:64]
     lamps = directions(lights).astype(np.float32)

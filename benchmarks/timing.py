@@ -55,7 +55,7 @@ def best_times(contenders: Mapping[str, Work], budget: float = 1.0, rounds: int 
 def duration(seconds: float) -> str:
     """Three digits and a fitting unit."""
     for unit, size in (("s", 1.0), ("ms", 1e-3)):
-        if seconds >= size:
+        if seconds >= 0.9995 * size:
             return f"{seconds / size:.3g} {unit}"
     return f"{seconds * 1e6:.3g} µs"
 

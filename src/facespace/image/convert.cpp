@@ -7,6 +7,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/image/mat.hpp"
+#include "facespace/image/shrink.hpp"
 
 namespace facespace {
 namespace {
@@ -27,13 +28,6 @@ cv::Mat to_colour(const cv::Mat& grey) {
   return rgb;
 }
 
-cv::Mat resized(const cv::Mat& source, cv::Size size, cv::InterpolationFlags method) {
-  if (source.size() == size) return source;
-  cv::Mat result;
-  cv::resize(source, result, size, 0, 0, method);
-  return result;
-}
-
 }  // namespace
 
 template <class T>
@@ -47,8 +41,9 @@ void conform_into(const Image& image, Shape shape, std::span<T> row) {
   cv::Mat mat = as_mat(image);
   if (image.shape.channels > shape.channels) mat = to_grey(mat);
   // Two steps, because OpenCV averages only when neither side grows.
-  mat = resized(mat, {std::min(mat.cols, size.width), std::min(mat.rows, size.height)}, cv::INTER_AREA);
-  mat = resized(mat, size, cv::INTER_LINEAR);
+  const cv::Size smaller(std::min(mat.cols, size.width), std::min(mat.rows, size.height));
+  if (mat.size() != smaller) mat = shrunk_by_area(mat, smaller);
+  if (smaller != size) cv::resize(cv::Mat(mat), mat, size, 0, 0, cv::INTER_LINEAR);
   if (image.shape.channels < shape.channels) mat = to_colour(mat);
   mat.convertTo(as_mat(target, shape.channels), cv::DataType<T>::depth);
 }

@@ -1,10 +1,12 @@
 #include "facespace/image/convert.hpp"
 
 #include <limits>
+#include <opencv2/imgproc.hpp>
 #include <vector>
 
 #include "facespace/base/error.hpp"
 #include "facespace/image/arrays.hpp"
+#include "facespace/image/mat.hpp"
 #include "facespace/image/montage.hpp"
 #include "facespace/testing/testing.hpp"
 
@@ -32,6 +34,20 @@ TEST(Conform, GreyIsRec601LumaInEveryType) {
   for (const Samples& pixels : {primaries, Samples(primaries.to<float>()), Samples(primaries.to<double>())}) {
     const Values grey = values_of(conform({{{4, 1}, 3}, pixels}, {{4, 1}, 1}).pixels);
     for (std::size_t i = 0; i < 4; ++i) EXPECT_NEAR(grey[i], luma[i], pixels.as<std::uint8_t>() ? 0.5 : 1e-4);
+  }
+}
+
+TEST(Conform, ShrinksAsOpenCvDoesToWithinRounding) {
+  const Samples pixels = testing::random_bytes(83, 61, 1);
+  for (const Size size : {Size{60, 82}, Size{23, 31}, Size{61, 7}, Size{2, 83}}) {
+    for (const Samples& levels : {pixels, Samples(pixels.to<float>())}) {
+      const Image picture{{{61, 83}}, levels};
+      cv::Mat expected;
+      cv::resize(as_mat(picture), expected, cv::Size(size.width, size.height), 0, 0, cv::INTER_AREA);
+      const Image shrunk = conform(picture, {size});
+      EXPECT_LE(cv::norm(as_mat(shrunk), expected, cv::NORM_INF), levels.as<float>() ? 1e-3 : 1);
+      EXPECT_LE(cv::norm(as_mat(shrunk), expected, cv::NORM_L1), 0.01 * size.area());
+    }
   }
 }
 

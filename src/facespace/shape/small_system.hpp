@@ -11,6 +11,24 @@ struct SmallSystem {
   std::array<std::array<double, N>, N> gram{};  ///< Only the lower triangle is read.
   std::array<double, N> right{};
 
+  SmallSystem& operator+=(const SmallSystem& other) {
+    for (std::size_t i = 0; i < N; ++i) {
+      for (std::size_t j = 0; j <= i; ++j) gram[i][j] += other.gram[i][j];
+      right[i] += other.right[i];
+    }
+    return *this;
+  }
+
+  /// The sum of squares that `x` leaves, less that which zeros would.
+  [[nodiscard]] double misfit(const std::array<double, N>& x) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < N; ++i) {
+      sum += x[i] * (gram[i][i] * x[i] - 2 * right[i]);
+      for (std::size_t j = 0; j < i; ++j) sum += 2 * x[i] * gram[i][j] * x[j];
+    }
+    return sum;
+  }
+
   /// A slight ridge leaves an unknown that nothing decides at zero.
   [[nodiscard]] std::array<double, N> solve() const {
     auto [a, x] = *this;

@@ -58,15 +58,17 @@ class LightingEncoder final : public Encoder {
 };
 
 struct PersonCone {
-  Matrix<float> rows;       ///< As nearest_in_cone() takes them.
+  Cone cone;
   std::vector<Vec3> lamps;  ///< Of their pictures, at unit length.
 
   PersonCone() = default;
-  explicit PersonCone(ConstView<float> pictures) : rows(4, pictures.cols()) {
+  explicit PersonCone(ConstView<float> pictures) {
+    Matrix<float> rows(4, pictures.cols());
     const LambertFactors factors = factorize_lambert(pictures);
     std::ranges::copy(factors.facets.values(), rows.data());
     std::ranges::copy(column_sums(pictures), rows.row(3).begin());
     for (float& glow : rows.row(3)) glow /= static_cast<float>(pictures.rows());
+    cone = Cone(std::move(rows));
     for (const Vec3 lamp : factors.lamps) lamps.push_back(normalized(lamp));
   }
 
@@ -99,7 +101,7 @@ class LightingIndex final : public Index {
     for (std::size_t person = 0; person < cones.size(); ++person) {
       for (std::size_t i = 0; i < queries.rows(); ++i) {
         const std::span<const float> picture = pictures.as<float>()->row(i);
-        lamps(i, person) = nearest_in_cone(picture, cones[person].rows, nearest);
+        lamps(i, person) = cones[person].cone.fit(picture, nearest);
         distances(i, person) = tiled_misfit(picture, nearest);
       }
     }
