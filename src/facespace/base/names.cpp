@@ -28,13 +28,14 @@ std::string lower_case(std::string text) {
 }
 
 std::optional<std::string> nearest_name(std::string_view word, std::span<const std::string> names) {
+  const std::string typed = lower_case(std::string(word));
   std::optional<std::string> nearest;
   std::size_t least = word.size() / 3 + 1;
   const auto begun = [&](const std::string& name) { return word.size() >= 3 && name.starts_with(word); };
   if (std::ranges::count_if(names, begun) == 1) return *std::ranges::find_if(names, begun);
   for (const std::string& name : names) {
     if (word.size() > 2 * name.size()) continue;
-    const std::size_t distance = typing_distance(lower_case(std::string(word)), lower_case(name));
+    const std::size_t distance = typing_distance(typed, lower_case(name));
     if (distance >= least) continue;
     least = distance;
     nearest = name;

@@ -93,10 +93,9 @@ NpyArray decode(std::string_view bytes, const std::string& source, const std::sh
   return {header.shape, std::move(values), header.dtype};
 }
 
-/// Whether the text of a shape has more axes than NumPy allows, or a side that could overflow.
-bool is_absurd(const std::string& sides) {
-  const std::vector<std::string> each = split(sides, ',');
-  return each.size() > 32 || std::ranges::any_of(each, [](const std::string& side) { return side.size() > 18; });
+/// Whether a shape has more axes than NumPy allows, or a side that could overflow.
+bool is_absurd(std::span<const std::string> sides) {
+  return sides.size() > 32 || std::ranges::any_of(sides, [](const std::string& side) { return side.size() > 18; });
 }
 
 std::size_t npy_file_size(const std::filesystem::path& path) {
@@ -121,9 +120,11 @@ NpyHeader parse_npy_header(std::string_view start, std::size_t total_size, const
   static const RE2 descr(R"(['"]descr['"] *: *['"]([<>|=])([a-zA-Z])(\d{1,6})['"])");
   static const RE2 order(R"(['"]fortran_order['"] *: *(True|False))");
   static const RE2 shape(R"(['"]shape['"] *: *\(( *(?:\d+L? *, *)*(?:\d+L? *)?)\))");
-  std::string byte_order, kind, fortran, sides;
+  std::string byte_order, kind, fortran, shape_text;
   NpyHeader header;
-  if (!RE2::PartialMatch(text, order, &fortran) || !RE2::PartialMatch(text, shape, &sides) || is_absurd(sides)) {
+  const bool has_fields = RE2::PartialMatch(text, order, &fortran) && RE2::PartialMatch(text, shape, &shape_text);
+  std::vector<std::string> sides = split(shape_text, ',');
+  if (!has_fields || is_absurd(sides)) {
     throw DataError(source, "has a damaged .npy header; save the array again");
   }
   if (!RE2::PartialMatch(text, descr, &byte_order, &kind, &header.item_size) || header.item_size == 0) {
@@ -136,8 +137,8 @@ NpyHeader parse_npy_header(std::string_view start, std::size_t total_size, const
   header.offset = 8 + length_bytes + length;
   header.count = 1;
   bool overflow = false;
-  std::erase(sides, 'L');  // Python 2 marks long integers.
-  for (const std::string& side : split(sides, ',')) {
+  for (std::string& side : sides) {
+    std::erase(side, 'L');  // Python 2 marks long integers.
     if (side.empty()) continue;
     parse_text(side, header.shape.emplace_back());
     overflow |= __builtin_mul_overflow(header.count, header.shape.back(), &header.count);
