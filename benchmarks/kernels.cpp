@@ -1,8 +1,8 @@
 // The main kernels as shares of what this machine can do, with each instruction set that it has.
-#include <fmt/core.h>
 
 #include <chrono>
 #include <functional>
+#include <print>
 
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/random.hpp"
@@ -101,7 +101,7 @@ Matrix<T> noise(std::size_t rows, std::size_t cols) {
 }
 
 void print_share(std::string_view kernel, std::string_view unit, double rate, double limit) {
-  fmt::print("| {} | {} | {:.0f} {} | {:.0f} | {:.0f}% |\n", kernel,
+  std::print("| {} | {} | {:.0f} {} | {:.0f} | {:.0f}% |\n", kernel,
              hwy::TargetName(hwy::SupportedTargets() & -hwy::SupportedTargets()), rate, unit, limit,
              100 * rate / limit);
 }
@@ -149,7 +149,7 @@ void time_scan(const PointSketch& sketch, const Matrix<float>& points) {
 int main() {
   using namespace facespace;
   const Matrix<float> points = noise<float>(1U << 21, 128);
-  fmt::print("| Kernel | Instructions | Rate | Limit | Share |\n|---|---|---|---|---|\n");
+  std::print("| Kernel | Instructions | Rate | Limit | Share |\n|---|---|---|---|---|\n");
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     if (target == HWY_SSSE3 || target == HWY_AVX3) continue;
     hwy::SetSupportedTargetsForTest(target);

@@ -1,10 +1,3 @@
-# `facespace completion SHELL` prints the scripts that are also installed.
-foreach(shell IN ITEMS bash fish zsh)
-  file(READ completions/facespace.${shell} ${shell}_script)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS completions/facespace.${shell})
-endforeach()
-configure_file(completions/scripts.hpp.in completion_scripts.hpp @ONLY)
-
 add_executable(facespace_cli
   align.cpp
   appearance.cpp
@@ -29,10 +22,9 @@ add_executable(facespace_cli
   synthesis.cpp
   train.cpp
   verb.cpp)
-target_include_directories(facespace_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 # CLI11 is slow to compile, so a change to a verb should not repeat that.
 set_source_files_properties(parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(facespace_cli PRIVATE facespace CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(facespace_cli PRIVATE facespace CLI11::CLI11 nlohmann_json::nlohmann_json)
 add_dependencies(facespace_cli facespace_magick)
 # The work is done in the library, so a quick build matters more here than quick code.
 target_compile_options(facespace_cli PRIVATE -O1)

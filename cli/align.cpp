@@ -1,6 +1,6 @@
 #include "facespace/recipe/align.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "console.hpp"
 #include "json.hpp"
@@ -33,7 +33,7 @@ class Align final : public Verb {
     }
     print_notes(result.notes);
     for (const Failure& failure : result.failures) print_error(failure.message);
-    if (!json) print_line(fmt::format("Wrote {} to {}", counted(result.files.size(), "crop"), output_));
+    if (!json) print_line(std::format("Wrote {} to {}", counted(result.files.size(), "crop"), output_));
     return result.failures.empty() ? 0 : 1;
   }
 

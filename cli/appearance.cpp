@@ -1,6 +1,6 @@
 #include "facespace/appearance/appearance.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "console.hpp"
 #include "facespace/base/parallel.hpp"
@@ -43,7 +43,7 @@ class AppearanceTrain final : public Verb {
                   {"texture_modes", texture_modes},
                   {"starts_from_detector", model.starts_from_detector()}});
     }
-    print_message(fmt::format("Wrote {}: {} points, {} shape and {} texture modes, from {} pictures", output_,
+    print_message(std::format("Wrote {}: {} points, {} shape and {} texture modes, from {} pictures", output_,
                               model.points(), shape_modes, texture_modes, model.images()));
     if (!model.starts_from_detector()) {
       print_message(
@@ -119,7 +119,7 @@ class AppearanceFit final : public Verb {
                     {"shape", fit.shape},
                     {"texture", fit.texture}});
       } else {
-        rows.push_back({fit.source, fit.converged ? "converged" : "failed", fmt::format("{:.3f}", fit.costs.back()),
+        rows.push_back({fit.source, fit.converged ? "converged" : "failed", std::format("{:.3f}", fit.costs.back()),
                         to_text(fit.costs.size() - 1)});
       }
     }

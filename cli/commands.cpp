@@ -1,10 +1,10 @@
 #include "commands.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 
+#include "facespace/base/join.hpp"
 #include "facespace/base/names.hpp"
 
 namespace facespace::cli {
@@ -31,7 +31,7 @@ void Commands::add(std::string_view topic, std::initializer_list<void (*)(Verbs&
 
 const Command* Commands::take(std::vector<std::string>& words) const {
   for (auto count = std::min<std::ptrdiff_t>(std::ssize(words), 2); count > 0; --count) {
-    const std::string name = fmt::format("{}", fmt::join(words.begin(), words.begin() + count, " "));
+    const std::string name = join(std::span(words).first(count), " ");
     const auto found = std::ranges::find(commands_, name, [](const Command& one) { return one.usage.name; });
     if (found == commands_.end()) continue;
     words.erase(words.begin(), words.begin() + count);
@@ -48,20 +48,20 @@ std::string Commands::advice(const std::vector<std::string>& words) const {
       {"predict", "identify"}, {"recognise", "identify"}, {"recognize", "identify"}, {"test", "evaluate"},
       {"update", "add"},       {"version", "--version"}};
   const std::string& word = words.front();
-  if (word.starts_with('-')) return fmt::format("a command must come before {}; `facespace --help` lists them", word);
+  if (word.starts_with('-')) return std::format("a command must come before {}; `facespace --help` lists them", word);
   std::vector<std::string> first_words;
   for (const Command& command : commands_) {
     const std::string first = split(command.usage.name, ' ').front();
     if (first_words.empty() || first_words.back() != first) first_words.push_back(first);
   }
   const std::string meant = synonyms.contains(word) ? synonyms.at(word) : nearest_name(word, first_words).value_or("");
-  if (meant.empty()) return fmt::format("there is no command '{}'; `facespace --help` lists them", word);
-  if (meant != word) return fmt::format("there is no command '{}'; did you mean `facespace {}`?", word, meant);
+  if (meant.empty()) return std::format("there is no command '{}'; `facespace --help` lists them", word);
+  if (meant != word) return std::format("there is no command '{}'; did you mean `facespace {}`?", word, meant);
   std::vector<std::string> names;
   for (const Command& command : commands_) {
     if (command.usage.name.starts_with(word + " ")) names.push_back("`facespace " + command.usage.name + "`");
   }
-  return fmt::format("{} needs a second word; use {}", word, fmt::join(names, " or "));
+  return std::format("{} needs a second word; use {}", word, join(names, " or "));
 }
 
 }  // namespace facespace::cli

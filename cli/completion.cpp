@@ -1,12 +1,10 @@
 #include "completion.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 #include <map>
 
-#include "completion_scripts.hpp"
 #include "console.hpp"
 #include "facespace/base/names.hpp"
 
@@ -17,6 +15,15 @@ namespace {
 using Offers = std::map<std::string, std::string>;
 
 constexpr std::array<std::string_view, 3> kShells{"bash", "fish", "zsh"};
+constexpr char kBashScript[] = {
+#embed "completions/facespace.bash" suffix(, 0)
+};
+constexpr char kFishScript[] = {
+#embed "completions/facespace.fish" suffix(, 0)
+};
+constexpr char kZshScript[] = {
+#embed "completions/facespace.zsh" suffix(, 0)
+};
 
 class Completion final : public Verb {
  public:
@@ -100,7 +107,7 @@ std::string completions(const Commands& commands, std::vector<std::string> words
                                            : command_offers(commands, words.empty() ? "" : words.front() + " ");
   std::string lines;
   for (const auto& [word, description] : offers) {
-    if (word.starts_with(current)) lines += fmt::format("{}{}{}\n", word, description.empty() ? "" : "\t", description);
+    if (word.starts_with(current)) lines += std::format("{}{}{}\n", word, description.empty() ? "" : "\t", description);
   }
   return lines;
 }

@@ -1,11 +1,11 @@
 #include "console.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <format>
 #include <utility>
 
 #include "facespace/base/files.hpp"
@@ -28,9 +28,9 @@ bool draw_bar(const Progress& progress) {
     std::string bar = "...";
     if (progress.total != 0) {
       const std::size_t percent = std::min<std::size_t>(100 * progress.done / progress.total, 100);
-      bar = fmt::format(" [{:<{}}] {}%", std::string(percent * kWidth / 100, '#'), kWidth, percent);
+      bar = std::format(" [{:<{}}] {}%", std::string(percent * kWidth / 100, '#'), kWidth, percent);
     }
-    std::fputs(fmt::format("\r{}{}\x1b[K", progress.stage, bar).c_str(), stderr);
+    std::fputs(std::format("\r{}{}\x1b[K", progress.stage, bar).c_str(), stderr);
     bar_is_shown = true;
   }
   return received_signal == 0;
@@ -54,7 +54,7 @@ void print_message(std::string_view text) {
   flush_output();
   std::fputs((printable(text, true) + '\n').c_str(), stderr);
 }
-void print_error(std::string_view text) { print_message(fmt::format("facespace: {}", text)); }
+void print_error(std::string_view text) { print_message(std::format("facespace: {}", text)); }
 
 void print_notes(std::span<const std::string> notes) {
   for (const std::string& note : notes) print_message("Note: " + note);
@@ -67,7 +67,7 @@ void print_written(const std::vector<std::string>& paths) {
 }
 
 std::string counted(std::size_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+  return std::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
 void finish_output() {
@@ -83,7 +83,7 @@ int stop_signal() { return received_signal; }
 
 ProgressBar::ProgressBar() : observer_(draw_bar) {
   // The first signal lets the work tidy up; a second one ends the program at once.
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int signal) { received_signal = signal; };
   action.sa_flags = static_cast<int>(SA_RESETHAND);
   sigaction(SIGINT, &action, nullptr);

@@ -1,6 +1,6 @@
 #include "facespace/demo/demo.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "console.hpp"
 #include "results.hpp"
@@ -29,7 +29,7 @@ class RunDemo final : public Verb {
     std::vector<TableRow> rows;
     for (const DemoFile& file : demo.files) rows.push_back({file.path, file.content});
     print_table(rows);
-    print_line(fmt::format("\nTry: facespace identify {0}/people.fsp {0}/strangers", folder_));
+    print_line(std::format("\nTry: facespace identify {0}/people.fsp {0}/strangers", folder_));
     return 0;
   }
 

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <format>
 
 #include "console.hpp"
 #include "facespace/base/error.hpp"
@@ -37,8 +37,8 @@ void append_face_rows(const std::string& source, std::span<const Face> faces, st
     const auto& eyes = face.eyes;
     rows.push_back(
         {&face == faces.data() ? source : "", to_text(face.box.x), to_text(face.box.y), to_text(face.box.width),
-         to_text(face.box.height), fmt::format("{:#.3g}", face.score),
-         eyes ? fmt::format("{:.0f},{:.0f} {:.0f},{:.0f}", (*eyes)[0].x, (*eyes)[0].y, (*eyes)[1].x, (*eyes)[1].y)
+         to_text(face.box.height), std::format("{:#.3g}", face.score),
+         eyes ? std::format("{:.0f},{:.0f} {:.0f},{:.0f}", (*eyes)[0].x, (*eyes)[0].y, (*eyes)[1].x, (*eyes)[1].y)
               : ""});
   }
 }
@@ -95,7 +95,7 @@ class Detect final : public Verb {
     options_.validate();
     blobs_.validate();
     const auto only_for = [&](SearchMethod method, bool given, std::string_view what) {
-      if (given && method_ != method) throw OptionError(fmt::format("{} only with --method {}", what, to_text(method)));
+      if (given && method_ != method) throw OptionError(std::format("{} only with --method {}", what, to_text(method)));
     };
     only_for(SearchMethod::cascade, options_.min_size || options_.max_size || options_.threshold != 0,
              "--min-size, --max-size and --threshold work");
@@ -108,7 +108,7 @@ class Detect final : public Verb {
 
   void check_map(std::size_t pictures) const {
     if (map_.empty()) return;
-    if (pictures != 1) throw OptionError(fmt::format("--map takes one picture, not {}", pictures));
+    if (pictures != 1) throw OptionError(std::format("--map takes one picture, not {}", pictures));
     if (!map_.ends_with(".npy")) check_picture_name(map_);
   }
 
@@ -136,7 +136,7 @@ class Detect final : public Verb {
   void write_map(const std::string& source) const {
     if (distances_.rows() == 0) {
       throw DataError(
-          source, fmt::format("is smaller than the model's {}, so it has no map", to_text(face_space_->window().size)));
+          source, std::format("is smaller than the model's {}, so it has no map", to_text(face_space_->window().size)));
     }
     if (map_.ends_with(".npy")) return write_file(map_, to_npy(distances_));
     write_image(map_, stretch_contrast({{{distances_.cols(), distances_.rows()}}, distances_}));
@@ -176,7 +176,7 @@ class DetectTrain final : public Verb {
     const auto boxed = std::ranges::count_if(examples, [](const DetectorExample& one) { return !one.boxes.empty(); });
     train_detector(examples, others, options_).save(output_);
     if (json) print_json({{"path", output_}, {"objects", objects.size()}, {"backgrounds", others.size()}});
-    print_message(fmt::format("Wrote {} from {} patches and {} boxes", output_, examples.size() - boxed,
+    print_message(std::format("Wrote {} from {} patches and {} boxes", output_, examples.size() - boxed,
                               objects.size() - examples.size() + boxed));
     if (others.empty() && boxed == 0)
       print_message("Note: only made-up backgrounds were used; --backgrounds gives fewer false boxes");

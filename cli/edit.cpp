@@ -1,8 +1,8 @@
-#include <fmt/format.h>
-
+#include <format>
 #include <set>
 
 #include "console.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/recognize/file_edits.hpp"
 #include "json.hpp"
 #include "results.hpp"
@@ -15,7 +15,7 @@ constexpr const char* kEditedModelHelp = "The model file, which is changed in pl
 
 std::string few_names(const std::set<std::string>& names) {
   constexpr std::size_t kMost = 8;
-  return names.size() > kMost ? fmt::format("{} people", names.size()) : fmt::format("{}", fmt::join(names, ", "));
+  return names.size() > kMost ? std::format("{} people", names.size()) : join(names, ", ");
 }
 
 /// A loose picture takes its folder's name, which the user should get to see.
@@ -55,7 +55,7 @@ class Add final : public Verb {
     print_notes(result.notes);
     if (json) print_json({{"added", result.added}});
     if (!json)
-      print_line(fmt::format("Added {} to {}, as {}", counted(result.added, "image"), model_, labels_in(images)));
+      print_line(std::format("Added {} to {}, as {}", counted(result.added, "image"), model_, labels_in(images)));
     return 0;
   }
 

@@ -1,10 +1,12 @@
 #include "help.hpp"
 
-#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <format>
+
+#include "facespace/base/join.hpp"
 
 namespace facespace::cli {
 namespace {
@@ -35,7 +37,7 @@ std::string wrapped(std::string start, std::string_view text, std::size_t indent
 }
 
 std::string help_row(std::string_view term, std::string_view text, std::size_t column = 26) {
-  return wrapped(fmt::format("  {:<{}}  ", term, column - 4), text, column);
+  return wrapped(std::format("  {:<{}}  ", term, column - 4), text, column);
 }
 
 /// What stands for the argument's value.
@@ -61,7 +63,7 @@ std::string synopsis(const Usage& usage) {
     if (!argument.is_named()) {
       text += argument.need == Need::required ? " " + placeholder_of(argument) : " [" + placeholder_of(argument) + "]";
     } else if (argument.need == Need::required) {
-      text += fmt::format(" {} {}", split(argument.name, ',').front(), placeholder_of(argument));
+      text += std::format(" {} {}", split(argument.name, ',').front(), placeholder_of(argument));
     }
   }
   return text + " [OPTIONS]\n";
@@ -71,7 +73,7 @@ std::string option_rows(const Usage& usage) {
   std::string text;
   for (const Option& option : all_options(usage)) {
     const std::string usual = option.is_switch() || option.get().empty() ? "" : " [" + option.get() + "]";
-    text += help_row(fmt::format("{} {}", flag_of(option), option.placeholder), std::string(option.help) + usual);
+    text += help_row(std::format("{} {}", flag_of(option), option.placeholder), std::string(option.help) + usual);
   }
   return text;
 }
@@ -87,7 +89,7 @@ std::string overview(const Commands& commands) {
       "  facespace identify people.fsp visitor.jpg\n";
   std::string_view topic;
   for (const Command& command : commands.all()) {
-    if (command.topic != topic) text += fmt::format("\n{}:\n", topic = command.topic);
+    if (command.topic != topic) text += std::format("\n{}:\n", topic = command.topic);
     text += help_row(command.usage.name, command.usage.summary, 20);
   }
   return text + "\n" +
@@ -96,13 +98,13 @@ std::string overview(const Commands& commands) {
 }
 
 std::string short_help(const Usage& usage) {
-  return fmt::format("{}  {}\n", synopsis(usage), fmt::join(split(usage.examples, '\n'), "\n  "));
+  return std::format("{}  {}\n", synopsis(usage), join(split(usage.examples, '\n'), "\n  "));
 }
 
 std::string full_help(const Usage& usage) {
   std::string text = wrapped("", usage.summary + ".", 0) + "\n" + short_help(usage) + "\n";
   for (const Argument& argument : usage.arguments) {
-    const std::string flags = argument.is_named() ? fmt::format("{} ", fmt::join(split(argument.name, ','), ", ")) : "";
+    const std::string flags = argument.is_named() ? std::format("{} ", join(split(argument.name, ','), ", ")) : "";
     text += help_row(flags + placeholder_of(argument), argument.help);
   }
   text += "\nOptions, with defaults in brackets:\n" + option_rows(usage);

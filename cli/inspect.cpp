@@ -1,6 +1,6 @@
 #include "facespace/recognize/inspect.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "console.hpp"
 #include "facespace/base/files.hpp"
@@ -113,7 +113,7 @@ class Project final : public Verb {
   static std::string as_csv(std::span<const Entry> entries, const Matrix<float>& coefficients) {
     CsvWriter csv;
     csv.text("path");
-    for (std::size_t k = 1; k <= coefficients.cols(); ++k) csv.text(fmt::format("c{}", k));
+    for (std::size_t k = 1; k <= coefficients.cols(); ++k) csv.text(std::format("c{}", k));
     csv.end_row();
     for (std::size_t i = 0; i < entries.size(); ++i) {
       csv.text(entries[i].source);

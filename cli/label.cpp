@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <format>
 
 #include "console.hpp"
 #include "facespace/base/error.hpp"
@@ -37,8 +37,8 @@ class ChannelVerb : public Verb {
       std::vector<TableRow> rows{{"Image", "Label", "Confidence", "Reached through"}};
       for (const ChannelImage& image : labelling.answers()) {
         rows.push_back({image.entry.source,
-                        image.label.value_or(image.group ? fmt::format("(group {})", *image.group) : "(deferred)"),
-                        fmt::format("{:.2f}", image.confidence),
+                        image.label.value_or(image.group ? std::format("(group {})", *image.group) : "(deferred)"),
+                        std::format("{:.2f}", image.confidence),
                         image.via ? labelling.images[*image.via].entry.source : ""});
       }
       print_table(rows);
@@ -105,7 +105,7 @@ class Label final : public ChannelVerb {
       const std::vector<FollowedFace> faces = follower.next({.source = frame.source, .content = frame.image});
       if (json) return print_text(followed_json(faces));
       for (const FollowedFace& face : faces)
-        print_line(fmt::format("{}  {}", face.source, face.label.value_or("(deferred)")));
+        print_line(std::format("{}  {}", face.source, face.label.value_or("(deferred)")));
     });
     return failures == 0 ? 0 : 1;
   }
@@ -116,7 +116,7 @@ class Label final : public ChannelVerb {
                                     : to_recognizer(labelling);
     if (!exists) model.save(model_);
     print_notes(model.notes());
-    print_message(fmt::format("{} now has {} images of {} people", model_, model.gallery().size(),
+    print_message(std::format("{} now has {} images of {} people", model_, model.gallery().size(),
                               model.gallery().people().size()));
   }
 

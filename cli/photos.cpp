@@ -1,9 +1,9 @@
 #include "photos.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <format>
 
 #include "console.hpp"
 #include "facespace/base/error.hpp"
@@ -21,7 +21,7 @@ std::vector<fs::path> drawing_paths(const std::string& target, std::span<const E
   if (target.empty()) return {};
   if (format_by_extension(target)) {
     if (entries.size() != 1)
-      throw OptionError(target, fmt::format("cannot hold {} pictures; give --draw a folder", entries.size()));
+      throw OptionError(target, std::format("cannot hold {} pictures; give --draw a folder", entries.size()));
     return {target};
   }
   OutputFolder folder(target, guard);
@@ -65,7 +65,7 @@ std::size_t identify_stream(const Recognizer& model, const QueryOptions& options
     if (answers.front().error) throw DataError(*answers.front().error);
     print_frame(answers, frame.number, json);
     if (folder.empty()) return;
-    const fs::path path = fs::path(folder) / fmt::format("frame-{:06}.jpg", frame.number);
+    const fs::path path = fs::path(folder) / std::format("frame-{:06}.jpg", frame.number);
     guard.check(path);
     write_image_in_folder(path, annotate(frame.image, answers));
   });

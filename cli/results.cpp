@@ -1,6 +1,6 @@
 #include "results.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "console.hpp"
 #include "json.hpp"
@@ -23,7 +23,7 @@ Json json_of(const Answer& answer) {
 }
 
 std::string short_number(double value) {
-  return value >= 1000 ? fmt::format("{:.0f}", value) : fmt::format("{:#.4g}", value);
+  return value >= 1000 ? std::format("{:.0f}", value) : std::format("{:#.4g}", value);
 }
 
 std::string verdict_text(const Answer& answer) {
@@ -33,7 +33,7 @@ std::string verdict_text(const Answer& answer) {
 std::string place_text(const Answer& answer) {
   if (!answer.face) return answer.source;
   const Box& box = answer.face->box;
-  return fmt::format("{} ({}x{} at {},{})", answer.source, box.width, box.height, box.x, box.y);
+  return std::format("{} ({}x{} at {},{})", answer.source, box.width, box.height, box.x, box.y);
 }
 
 void append_rows(const Answer& answer, std::vector<TableRow>& rows) {
@@ -42,7 +42,7 @@ void append_rows(const Answer& answer, std::vector<TableRow>& rows) {
     if (&candidate == &answer.candidates.front()) {
       row[0] = place_text(answer);
       row[1] = verdict_text(answer);
-      row[4] = fmt::format("{:.3f}", answer.strangeness);
+      row[4] = std::format("{:.3f}", answer.strangeness);
       row[5] = answer.face_space_distance ? short_number(*answer.face_space_distance) : "";
     }
     rows.push_back(std::move(row));
@@ -92,7 +92,7 @@ void print_verification(const Verification& result, bool json) {
                        {"strangeness", result.strangeness},
                        {"threshold", result.threshold}});
   }
-  print_line(fmt::format("{}: distance {}, strangeness {:.3f} (the same person is below {:.3f})",
+  print_line(std::format("{}: distance {}, strangeness {:.3f} (the same person is below {:.3f})",
                          result.same ? "same" : "different", short_number(result.distance), result.strangeness,
                          result.threshold));
 }
@@ -105,9 +105,8 @@ void print_model(const Recognizer& model, bool json) {
     std::vector<TableRow> rows = facts_of(model);
     if (!eigenvalues.empty()) {
       rows.push_back(
-          {"Eigenvalues",
-           fmt::format("{:.4g}{}", fmt::join(eigenvalues.first(std::min<std::size_t>(eigenvalues.size(), 6)), ", "),
-                       eigenvalues.size() > 6 ? ", ..." : "")});
+          {"Eigenvalues", std::format("{:n:.4g}{}", eigenvalues.first(std::min<std::size_t>(eigenvalues.size(), 6)),
+                                      eigenvalues.size() > 6 ? ", ..." : "")});
     }
     print_table(rows);
     rows = {{}, {"Person", "Images"}};
@@ -141,7 +140,7 @@ void print_reconstruction(const std::string& source, const Reconstruction& resul
                        {"error", result.error},
                        {"compression", result.compression}});
   }
-  print_line(fmt::format("{} components: error {} levels (root mean square), compression {:.1f} to 1",
+  print_line(std::format("{} components: error {} levels (root mean square), compression {:.1f} to 1",
                          result.components, short_number(result.error), result.compression));
 }
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/image/encode.hpp"
 #include "facespace/shape/morphable.hpp"
@@ -20,7 +20,7 @@ Json lamp_json(const Lamp& lamp) {
 }
 
 void print_surface_summary(const std::string& folder, double misfit) {
-  print_line(fmt::format("The misfit is {:.0f}%. Wrote:", 100 * misfit));
+  print_line(std::format("The misfit is {:.0f}%. Wrote:", 100 * misfit));
   for (const std::filesystem::path& file : surface_files(folder)) print_line("  " + file.string());
 }
 
@@ -79,7 +79,7 @@ class TrainShape final : public Verb {
     if (json) {
       print_json({{"model", output_}, {"size", to_text(model.size())}, {"components", components}});
     } else {
-      print_line(fmt::format("Wrote {}: {} axes of depth at {}", output_, components, to_text(model.size())));
+      print_line(std::format("Wrote {}: {} axes of depth at {}", output_, components, to_text(model.size())));
     }
     return 0;
   }
@@ -120,7 +120,7 @@ class FitShape final : public Verb {
                   {"ambient", fit.ambient}});
       return 0;
     }
-    print_line(fmt::format("Yaw {}, pitch {}, roll {}; lit from azimuth {}, elevation {}.", std::lround(fit.pose.yaw),
+    print_line(std::format("Yaw {}, pitch {}, roll {}; lit from azimuth {}, elevation {}.", std::lround(fit.pose.yaw),
                            std::lround(fit.pose.pitch), std::lround(fit.pose.roll), std::lround(fit.lamp.azimuth),
                            std::lround(fit.lamp.elevation)));
     print_surface_summary(folder_, fit.misfit);

@@ -1,6 +1,6 @@
 #include "facespace/synthesis/synthesis.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "console.hpp"
 #include "facespace/base/files.hpp"
@@ -20,7 +20,7 @@ using NamedFaces = std::vector<std::pair<std::string, Synthetic>>;
 NamedFaces numbered_faces(std::string_view name, std::vector<Synthetic> faces) {
   NamedFaces named;
   for (Synthetic& face : faces) {
-    named.emplace_back(fmt::format("{}-{:0{}}", name, named.size() + 1, to_text(faces.size()).size()), std::move(face));
+    named.emplace_back(std::format("{}-{:0{}}", name, named.size() + 1, to_text(faces.size()).size()), std::move(face));
   }
   return named;
 }
@@ -92,7 +92,7 @@ class SynthesisVerb : public Verb {
                     {"coordinates", face.coordinates}});
     }
     if (!headings.empty()) write_file(table, csv.str());
-    print_message(makes_one() ? "Wrote " + output_ : fmt::format("Wrote {} pictures to {}", faces.size(), output_));
+    print_message(makes_one() ? "Wrote " + output_ : std::format("Wrote {} pictures to {}", faces.size(), output_));
   }
 
   std::string model_;

@@ -1,6 +1,6 @@
 #include "verb.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
 
@@ -8,7 +8,7 @@ namespace facespace::cli {
 
 std::vector<Option> all_options(const Usage& usage) {
   std::vector<Option> options;
-  for (const std::vector<Option>& group : usage.options) options.insert(options.end(), group.begin(), group.end());
+  for (const std::vector<Option>& group : usage.options) options.append_range(group);
   return options;
 }
 
@@ -43,7 +43,7 @@ Collection Verb::read(const std::vector<std::string>& paths, const InputOptions&
 
 Entry Verb::read_one(const std::string& path) {
   Collection found = read({path});
-  if (found.entries.size() != 1) throw DataError(path, fmt::format("holds {} images; give one", found.entries.size()));
+  if (found.entries.size() != 1) throw DataError(path, std::format("holds {} images; give one", found.entries.size()));
   return std::move(found.entries.front());
 }
 

@@ -13,7 +13,7 @@ endmacro()
 
 # For libraries without a CMake package: makes the target deps::NAME. Without LIBRARY it is header-only.
 function(facespace_find_plain name package)
-  cmake_parse_arguments(arg "" "HEADER;SUBFOLDER;LIBRARY" "" ${ARGN})
+  cmake_parse_arguments(PARSE_ARGN arg "" "HEADER;SUBFOLDER;LIBRARY" "")
   add_library(deps::${name} INTERFACE IMPORTED GLOBAL)
   find_path(${name}_INCLUDE_DIR ${arg_HEADER} PATH_SUFFIXES ${arg_SUBFOLDER})
   if(arg_LIBRARY)
@@ -27,7 +27,6 @@ function(facespace_find_plain name package)
 endfunction()
 
 facespace_find(CLI11 libcli11-dev)
-facespace_find(fmt libfmt-dev)
 facespace_find(hwy libhwy-dev)
 facespace_find(nlohmann_json nlohmann-json3-dev)
 facespace_find(SQLite3 libsqlite3-dev)

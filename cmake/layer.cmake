@@ -1,7 +1,7 @@
 # Adds the current folder to the library, and builds its tests as NAME_test.
 # HEADERS are the public ones, which get installed.
 function(facespace_layer name)
-  cmake_parse_arguments(arg "" "" "HEADERS;SOURCES;LIBRARIES;TESTS;TEST_LIBRARIES" ${ARGN})
+  cmake_parse_arguments(PARSE_ARGN arg "" "" "HEADERS;SOURCES;LIBRARIES;TESTS;TEST_LIBRARIES")
   target_sources(facespace PRIVATE ${arg_SOURCES})
   # A unity build joins a layer's files, except those that Highway includes again for each instruction set.
   foreach(source IN LISTS arg_SOURCES)

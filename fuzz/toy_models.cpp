@@ -155,9 +155,7 @@ void use_surface(const fs::path& path, std::size_t choice) {
 
 void use_morphable(const fs::path& path, std::size_t choice) {
   const MorphableModel model = MorphableModel::load(path);
-  use_one(choice, {[&] {
-                     (void)model.fit(conform(toy_portrait(), {{16, 16}}));
-                   },
+  use_one(choice, {[&] { (void)model.fit(conform(toy_portrait(), {{16, 16}})); },
                    [&] { (void)render_views(model.mean_face(), std::array{ViewOptions{}}); }});
 }
 
@@ -224,21 +222,15 @@ void use_recognizer(const Recognizer& model, std::size_t choice) {
   for (const Answer& answer : model.identify(queries.entries, {.top = 3})) {
     require(answer.error || answer.verdict == Verdict::not_a_face || !answer.candidates.empty(), "somebody is nearest");
   }
-  use_one(choice / 2, {[&] { (void)describe(model), (void)model.threshold(0.3), (void)basis_sheet(model, 2); },
-                       [&] { (void)model.verify(last, last), (void)model.verify_claim(last, somebody); },
-                       [&] {
-                         (void)reconstruct(model, model.crops_of({&last, 1}));
-                       },
-                       [&] { (void)model.add(queries, editing).to_bytes(); },
-                       [&] {
-                         (void)model.remove({&somebody, 1}, editing);
-                       },
-                       [&] {
-                         (void)Recognizer::merge(std::array{model, model.rename(somebody, "other", editing)});
-                       },
-                       [&] { (void)model.with_components(1).identify(queries.entries); },
-                       [&] { export_model(model, scratch(choice % 2 == 0 ? "export.npz" : "export.yml")); },
-                       [&] { (void)Synthesizer(model).sample({.count = 1}); }});
+  use_one(choice / 2,
+          {[&] { (void)describe(model), (void)model.threshold(0.3), (void)basis_sheet(model, 2); },
+           [&] { (void)model.verify(last, last), (void)model.verify_claim(last, somebody); },
+           [&] { (void)reconstruct(model, model.crops_of({&last, 1})); },
+           [&] { (void)model.add(queries, editing).to_bytes(); }, [&] { (void)model.remove({&somebody, 1}, editing); },
+           [&] { (void)Recognizer::merge(std::array{model, model.rename(somebody, "other", editing)}); },
+           [&] { (void)model.with_components(1).identify(queries.entries); },
+           [&] { export_model(model, scratch(choice % 2 == 0 ? "export.npz" : "export.yml")); },
+           [&] { (void)Synthesizer(model).sample({.count = 1}); }});
 }
 
 fs::path ToyModel::file() const {
@@ -263,9 +255,7 @@ std::span<const ToyModel> toy_models() {
       {"appearance", [](const fs::path& path) { toy_appearance(testing::hands(4, 4)).save(path); }, use_appearance},
       {"surface", [](const fs::path& path) { save_surface(toy_surface(3), path); }, use_surface},
       {"morphable",
-       [](const fs::path& path) {
-         MorphableModel::build(std::array{toy_surface(2), toy_surface(3)}).save(path);
-       },
+       [](const fs::path& path) { MorphableModel::build(std::array{toy_surface(2), toy_surface(3)}).save(path); },
        use_morphable},
       {"rows", [](const fs::path& path) { save_archive(toy_statistics(4).to_archive(), path); }, use_statistics},
       {"sums", [](const fs::path& path) { save_archive(toy_statistics(9).to_archive(), path); }, use_statistics},

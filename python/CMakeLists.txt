@@ -1,5 +1,5 @@
 # The Python package. In an ordinary build it is put together in BUILD/python, ready for PYTHONPATH.
-find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module Development.SABIModule)
 if(NOT Python_FOUND)
   facespace_missing("Python's headers" python3-dev)
 endif()
@@ -10,7 +10,8 @@ if(NOT nanobind_FOUND)
   message(FATAL_ERROR "facespace needs nanobind: run ${Python_EXECUTABLE} -m pip install nanobind")
 endif()
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS
+# With nanobind's backend in a package of its own, one module serves every Python from 3.10 on.
+nanobind_add_module(_core BACKEND_MODULE nanobind_backend NB_SUPPRESS_WARNINGS
   bindings/appearance.cpp
   bindings/demo.cpp
   bindings/detect.cpp
@@ -28,7 +29,6 @@ nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   bindings/support.cpp
   bindings/unlock.cpp)
 target_link_libraries(_core PRIVATE facespace)
-set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 add_dependencies(_core facespace_magick)
 
 if(SKBUILD)

@@ -92,10 +92,7 @@ Jobs edits(const std::string& method) {
       {"remove", edit([](const Recognizer& old) { return old.remove(std::vector<std::string>{"1"}); })},
       {"rename", edit([](const Recognizer& old) { return old.rename("1", "first"); })},
       {"withdraw", edit([](const Recognizer& old) { return withdraw(old); })},
-      {"merge",
-       [=] {
-         Recognizer::merge(std::vector{model(method), model("other-" + method)}).save("out.fsp");
-       }},
+      {"merge", [=] { Recognizer::merge(std::vector{model(method), model("other-" + method)}).save("out.fsp"); }},
   };
 }
 

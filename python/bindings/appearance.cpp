@@ -63,10 +63,7 @@ void bind_appearance_model(nb::module_& module) {
                     return unlocked([&] { return Model::train(all_of(input), options); });
                   })
       .def_static("load", [](const std::filesystem::path& path) { return unlocked([&] { return Model::load(path); }); })
-      .def_static("from_bytes",
-                  [](const nb::bytes& bytes) {
-                    return Model::from_bytes({bytes.c_str(), bytes.size()});
-                  })
+      .def_static("from_bytes", [](const nb::bytes& bytes) { return Model::from_bytes({bytes.c_str(), bytes.size()}); })
       .def("save",
            [](const Model& model, const std::filesystem::path& path) { run_unlocked([&] { model.save(path); }); })
       .def("to_bytes", [](const Model& model) { return to_bytes(model.to_bytes()); })

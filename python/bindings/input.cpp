@@ -42,11 +42,11 @@ void add_vector(Input& input, const Array& array, std::string source) {
 void add_pictures(Input& input, const Array& array, Range range, bool bgr, const std::string& name) {
   input.arrays.push_back(array);
   const Samples rows = borrow_rows(array);
-  append(
-      input, unlocked([&] {
-        const Pictures pictures = to_pictures(rows, {array.shape(2), array.shape(1)}, format_of(array, 3, range, bgr));
-        return input::split_rows(pictures.samples, pictures.shape, name);
-      }));
+  append(input, unlocked([&] {
+           const Pictures pictures =
+               to_pictures(rows, {array.shape(2), array.shape(1)}, format_of(array, 3, range, bgr));
+           return input::split_rows(pictures.samples, pictures.shape, name);
+         }));
 }
 
 void add_vectors(Input& input, const Array& array, const std::string& name) {

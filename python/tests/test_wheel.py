@@ -1,4 +1,4 @@
-"""The wheel that FACESPACE_WHEEL names, in a new environment with NumPy 1 and nothing else."""
+"""The wheel that FACESPACE_WHEEL names, in a new environment with NumPy 1 and Debian's own C++ runtime."""
 
 import json
 import os
@@ -27,6 +27,24 @@ def wheel():
     if not os.environ.get("FACESPACE_WHEEL"):
         pytest.skip("FACESPACE_WHEEL is not set")
     return Path(os.environ["FACESPACE_WHEEL"]).resolve()
+
+
+@pytest.fixture(scope="module")
+def debian_runtime(wheel, tmp_path_factory):
+    """Fresh from Debian, since installing GCC 16 may have replaced the system's copy."""
+    folder = tmp_path_factory.mktemp("runtime")
+    (folder / "lists/partial").mkdir(parents=True)
+    apt = ["apt-get", f"-oDir::State::Lists={folder}/lists", f"-oDir::Cache={folder}", "-oDebug::NoLocking=true"]
+    run(*apt, "update")
+    run(*apt, "download", "libgcc-s1", "libstdc++6", cwd=folder)
+    for package in folder.glob("*.deb"):
+        run("dpkg-deb", "--extract", package, folder)
+    return [next(folder.rglob(name)) for name in ("libgcc_s.so.1", "libstdc++.so.6")]
+
+
+@pytest.fixture(autouse=True)
+def on_debian_runtime(debian_runtime, monkeypatch):
+    monkeypatch.setenv("LD_LIBRARY_PATH", ":".join(str(library.parent) for library in debian_runtime))
 
 
 @pytest.fixture(scope="module")
@@ -63,11 +81,27 @@ def test_it_reads_formats_that_need_the_plugin(venv, faces, folder, tmp_path):
     assert run(venv / "bin/python", "-c", program, folder, cwd=tmp_path) == "p3\n"
 
 
-def test_it_needs_no_system_package(venv):  # Case 54.
+def test_an_error_crosses_from_the_library_and_leaves_no_exception_in_flight(venv, tmp_path):
+    program = """
+import ctypes, facespace
+try:
+    facespace.load("missing.fsp")
+except OSError as error:
+    print("missing.fsp" in str(error), ctypes.CDLL("libstdc++.so.6")._ZSt19uncaught_exceptionsv())
+"""
+    assert run(venv / "bin/python", "-c", program, cwd=tmp_path) == "True 0\n"
+
+
+def test_one_wheel_serves_every_python(wheel):
+    assert "-cp310-abi3-" in wheel.name
+    assert "facespace/_core.abi3.so" in zipfile.ZipFile(wheel).namelist()
+
+
+def test_it_needs_no_system_package(venv, debian_runtime):  # Case 54.
     package = next(venv.glob("lib/*/site-packages/facespace"))
     for binary in (package / "bin/facespace", *package.glob("*.so")):
         found = re.findall(r"(\S+) => (.*)", run("ldd", binary))
-        assert found
+        assert dict(found)["libstdc++.so.6"].startswith(str(debian_runtime[1]))
         assert [name for name, path in found if str(venv) not in path and not BASIC.match(name)] == []
 
 

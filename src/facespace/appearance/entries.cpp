@@ -1,13 +1,13 @@
 #include "facespace/appearance/entries.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "facespace/appearance/geometry.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/detect/search.hpp"
@@ -65,10 +65,10 @@ void for_each_entry(std::string_view stage, std::size_t count, const std::functi
   });
   std::erase(failures, "");
   if (failures.size() > kMostNamed) {
-    failures[kMostNamed] = fmt::format("and {} more", failures.size() - kMostNamed);
+    failures[kMostNamed] = std::format("and {} more", failures.size() - kMostNamed);
     failures.resize(kMostNamed + 1);
   }
-  if (!failures.empty()) throw DataError(fmt::format("{}", fmt::join(failures, "\n")));
+  if (!failures.empty()) throw DataError(join(failures, "\n"));
 }
 
 }  // namespace facespace::appearance

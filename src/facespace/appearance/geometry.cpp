@@ -1,9 +1,8 @@
 #include "facespace/appearance/geometry.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/limits.hpp"
@@ -50,12 +49,12 @@ double share_inside(std::span<const Point> points, Size picture) {
 
 void check_shape(std::span<const Point> points, std::size_t count, const std::string& source) {
   if (points.size() != count) {
-    throw DataError(source, fmt::format("has {} points where {} are expected; mark the same points in every "
+    throw DataError(source, std::format("has {} points where {} are expected; mark the same points in every "
                                         "picture, or leave this one out",
                                         points.size(), count));
   }
   if (count < 3 || count > kMostLandmarks) {
-    throw DataError(source, fmt::format("has {} points; mark 3 to {}", count, kMostLandmarks));
+    throw DataError(source, std::format("has {} points; mark 3 to {}", count, kMostLandmarks));
   }
   const Point centre = centroid(points);
   Affine scatter{{}, {}};

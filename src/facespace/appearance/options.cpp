@@ -1,8 +1,7 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 
 #include "facespace/appearance/appearance.hpp"
 #include "facespace/appearance/ranges.hpp"
@@ -42,7 +41,7 @@ void FitOptions::validate() const {
   const bool in_range = std::ranges::all_of(box, [](double value) { return std::abs(value) <= limits::kImageSide; });
   if (box.size() != 4 || !in_range || box[2] < 4 || box[3] < 4) {
     throw OptionError(
-        fmt::format("box is {}; give x,y,width,height in pixels, at least 4 wide and high", to_text(box)));
+        std::format("box is {}; give x,y,width,height in pixels, at least 4 wide and high", to_text(box)));
   }
   if (from_landmarks) throw OptionError("box and from-landmarks are two starts; give one of them");
 }

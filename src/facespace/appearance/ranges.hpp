@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
 
@@ -10,7 +10,7 @@ namespace facespace {
 template <class Number>
 void check_between(std::string_view name, Number value, Number least, Number most) {
   if (!(value >= least && value <= most)) {
-    throw OptionError(fmt::format("{} is {}; use {} to {}", name, value, least, most));
+    throw OptionError(std::format("{} is {}; use {} to {}", name, value, least, most));
   }
 }
 

@@ -78,7 +78,7 @@ class Rehearsal {
     const std::size_t first = view * kGuessesPerView;
     Landmarks all;
     for (const Landmarks& guess : std::span(guesses_).subspan(first, kGuessesPerView)) {
-      all.insert(all.end(), guess.begin(), guess.end());
+      all.append_range(guess);
     }
     poses_[view] = model_.pose_of(guesses_[first]);
     const Affine upright = poses_[view].inverse();

@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "facespace/appearance/entries.hpp"
 #include "facespace/appearance/parts.hpp"
@@ -49,7 +48,7 @@ AppearanceModel AppearanceModel::train(std::span<const Entry> entries, const App
   using namespace appearance;
   options.validate();
   if (entries.size() < kFewestPictures) {
-    throw DataError(fmt::format("an appearance model takes at least {} pictures, not {}; add more", kFewestPictures,
+    throw DataError(std::format("an appearance model takes at least {} pictures, not {}; add more", kFewestPictures,
                                 entries.size()));
   }
   const Annotations marked = read_annotations(entries);

@@ -71,6 +71,15 @@ TEST(Options, ReadBackWhatTheyPrintAndNameABadValue) {
   EXPECT_TRUE(refuses<OptionError>([&] { set_option(options, "shore", "1"); }, {"shore", "share"}));
 }
 
+TEST(Options, NumbersHaveAnExponentOnlyWhenVeryLargeOrSmall) {
+  EXPECT_EQ(to_text(0.0001), "0.0001");
+  EXPECT_EQ(to_text(0.0001F), "0.0001");
+  EXPECT_EQ(to_text(100000.0), "100000");
+  EXPECT_EQ(to_text(0.0), "0");
+  EXPECT_EQ(to_text(-0.00001), "-1e-05");
+  EXPECT_EQ(to_text(1e16), "1e+16");
+}
+
 TEST(Samples, ADrawDoesNotDependOnTheOrderOfTheRows) {
   const Matrix<std::uint8_t> rows = testing::random_bytes(50, 9, 1);
   const Samples shuffled = select_rows(rows, Random(2).choose(50, 50));

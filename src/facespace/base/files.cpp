@@ -1,7 +1,6 @@
 #include "facespace/base/files.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <format>
 #include <memory>
 #include <system_error>
 
@@ -29,7 +29,7 @@ bool give_name(const fs::path& unnamed, const fs::path& name) {
 
 void check_file_bytes(const fs::path& path, std::size_t bytes) {
   if (bytes <= limits::kFileBytes) return;
-  throw DataError(path.string(), fmt::format("is past the limit of {} GiB for a picture or a text; split it, or save "
+  throw DataError(path.string(), std::format("is past the limit of {} GiB for a picture or a text; split it, or save "
                                              "its values as a .npy array",
                                              limits::kFileBytes >> 30));
 }
@@ -38,7 +38,7 @@ void check_file_bytes(const fs::path& path, std::size_t bytes) {
 
 void throw_file_error(const fs::path& path, std::string_view action) {
   const std::string reason = std::generic_category().message(errno);
-  throw FileError(path.string(), fmt::format("cannot be {} ({})", action, reason));
+  throw FileError(path.string(), std::format("cannot be {} ({})", action, reason));
 }
 
 Descriptor::~Descriptor() {
@@ -47,7 +47,7 @@ Descriptor::~Descriptor() {
 
 std::string read_file(const fs::path& path) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"), &std::fclose);
-  struct stat status {};
+  struct stat status{};
   if (!file || fstat(fileno(file.get()), &status) != 0) throw_file_error(path, "read");
   check_file_bytes(path, status.st_size);
   // One byte more than the size finds the end in a single read; pipes, which have no size, grow the buffer.

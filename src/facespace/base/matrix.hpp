@@ -78,8 +78,7 @@ class Matrix {
     return result;
   }
 
-  [[nodiscard]] MatrixView<T> view() { return {data(), rows_, cols_}; }
-  [[nodiscard]] ConstView<T> view() const { return {data(), rows_, cols_}; }
+  [[nodiscard]] auto view(this auto&& self) { return MatrixView(self.data(), self.rows_, self.cols_); }
   [[nodiscard]] ConstView<T> const_view() const { return view(); }
   operator MatrixView<T>() { return view(); }
   operator ConstView<T>() const { return view(); }
@@ -89,12 +88,9 @@ class Matrix {
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] std::size_t cols() const { return cols_; }
   [[nodiscard]] std::size_t size() const { return rows_ * cols_; }
-  [[nodiscard]] std::span<T> values() { return {data(), size()}; }
-  [[nodiscard]] std::span<const T> values() const { return {data(), size()}; }
-  [[nodiscard]] T& operator()(std::size_t row, std::size_t col) { return data()[row * cols_ + col]; }
-  [[nodiscard]] const T& operator()(std::size_t row, std::size_t col) const { return data()[row * cols_ + col]; }
-  [[nodiscard]] std::span<T> row(std::size_t index) { return view().row(index); }
-  [[nodiscard]] std::span<const T> row(std::size_t index) const { return view().row(index); }
+  [[nodiscard]] auto values(this auto&& self) { return std::span(self.data(), self.size()); }
+  [[nodiscard]] auto& operator()(this auto&& self, std::size_t row, std::size_t col) { return self.view()(row, col); }
+  [[nodiscard]] auto row(this auto&& self, std::size_t index) { return self.view().row(index); }
 
   /// Drops the rows from `count` on, without reallocating.
   void keep_rows(std::size_t count) { rows_ = std::min(rows_, count); }

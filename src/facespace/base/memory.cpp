@@ -1,6 +1,5 @@
 #include "facespace/base/memory.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <format>
 #include <fstream>
 
 #include "facespace/base/error.hpp"
@@ -49,7 +49,7 @@ void parse_text(std::string_view text, Bytes& bytes) {
   static const RE2 form(R"((?i) *(\d{1,15}(?:\.\d+)?) *(?:([KMGT])i?)?B? *)");
   std::string unit;
   if (!RE2::FullMatch(text, form, &bytes.count, &unit) || bytes.count == 0) {
-    throw OptionError(fmt::format("'{}' is not an amount of memory, such as 512M or 1.5G", text));
+    throw OptionError(std::format("'{}' is not an amount of memory, such as 512M or 1.5G", text));
   }
   if (!unit.empty()) bytes.count *= std::pow(1024, kUnits.find(static_cast<char>(std::toupper(unit[0]))) + 1);
 }
@@ -59,7 +59,7 @@ std::string to_text(Bytes bytes) {
   double amount = bytes.count / 1024;
   for (; amount > 999 && unit + 1 < kUnits.size(); ++unit) amount /= 1024;
   const double steps = amount < 10 ? 100 : amount < 100 ? 10 : 1;
-  return fmt::format("{}{}", std::ceil(amount * steps) / steps, kUnits[unit]);
+  return std::format("{}{}", std::ceil(amount * steps) / steps, kUnits[unit]);
 }
 
 std::vector<Option> options_of(MemoryOptions& options) {
@@ -110,7 +110,7 @@ void require_memory(double bytes, std::string_view job, std::string_view cure) {
   const double total = budgeted ? current_budget->total() : machine_memory();
   // An eighth of a larger budget goes to its reserve, and more of the input then stays in memory.
   const double needed = budgeted ? 1.1 * (total + 1.15 * missing) : total + missing;
-  throw DataError(fmt::format("{} needs about {} of memory, but {} {}; {}", job, to_text(Bytes{needed}),
+  throw DataError(std::format("{} needs about {} of memory, but {} {}; {}", job, to_text(Bytes{needed}),
                               budgeted ? "the budget is" : "this machine has", to_text(Bytes{total}), cure));
 }
 

@@ -1,14 +1,15 @@
 #include "facespace/base/options.hpp"
 
-#include <fmt/format.h>
 #include <strings.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/base/names.hpp"
 
 namespace facespace {
@@ -19,8 +20,17 @@ void parse_number(std::string_view text, T& value, std::string_view expected) {
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, value);
   if (error != std::errc() || stop != end || !std::isfinite(static_cast<double>(value))) {
-    throw OptionError(fmt::format("'{}' is not {}", text, expected));
+    throw OptionError(std::format("'{}' is not {}", text, expected));
   }
+}
+
+template <class Real>
+std::string shortest_text(Real value) {
+  // Left to itself, std::format would write 0.0001 as 1e-04.
+  const bool is_plain = value == 0 || (std::abs(value) >= Real(1e-4) && std::abs(value) < Real(1e16));
+  std::array<char, 32> text{};
+  const auto style = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value, style).ptr};
 }
 
 }  // namespace
@@ -34,7 +44,8 @@ void parse_text(std::string_view text, std::string& value) { value = text; }
 
 std::string to_text(bool value) { return value ? "true" : "false"; }
 std::string to_text(std::size_t value) { return std::to_string(value); }
-std::string to_text(double value) { return fmt::format("{}", value); }
+std::string to_text(double value) { return shortest_text(value); }
+std::string to_text(float value) { return shortest_text(value); }
 std::string to_text(const std::string& value) { return value; }
 
 std::size_t find_name(std::string_view text, std::span<const std::string_view> names) {
@@ -44,9 +55,9 @@ std::size_t find_name(std::string_view text, std::span<const std::string_view> n
   if (found != names.end()) return found - names.begin();
   const std::vector<std::string> known(names.begin(), names.end());
   const std::optional<std::string> meant = nearest_name(text, known);
-  throw UnknownName(fmt::format("'{}' {}is not one of: {}", text, meant ? "(did you mean " + *meant + "?) " : "",
-                                fmt::join(names, ", ")),
-                    known);
+  throw UnknownName(
+      std::format("'{}' {}is not one of: {}", text, meant ? "(did you mean " + *meant + "?) " : "", join(names, ", ")),
+      known);
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -65,7 +76,7 @@ void Option::set(std::string_view text) const {
   try {
     parse_(text);
   } catch (const UnknownName& error) {
-    throw UnknownName(fmt::format("{}: {}", name, error.what()), error.names);
+    throw UnknownName(std::format("{}: {}", name, error.what()), error.names);
   } catch (const OptionError& error) {
     throw OptionError(std::string(name), error.what());
   }

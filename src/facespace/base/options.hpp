@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace facespace {
@@ -18,7 +19,9 @@ void parse_text(std::string_view text, double& value);
 void parse_text(std::string_view text, std::string& value);
 [[nodiscard]] std::string to_text(bool value);
 [[nodiscard]] std::string to_text(std::size_t value);
+/// The fewest digits that read back exactly, with an exponent only below 0.0001 and from 1e16 on.
 [[nodiscard]] std::string to_text(double value);
+[[nodiscard]] std::string to_text(float value);
 [[nodiscard]] std::string to_text(const std::string& value);
 
 /// The position of `text` among `names`, ignoring letter case. Throws OptionError, listing the names.
@@ -36,7 +39,7 @@ void parse_text(std::string_view text, E& value) {
 }
 template <NamedEnum E>
 [[nodiscard]] std::string to_text(E value) {
-  return std::string(names_of(value)[static_cast<std::size_t>(value)]);
+  return std::string(names_of(value)[std::to_underlying(value)]);
 }
 
 /// Empty text means unset.

@@ -32,7 +32,7 @@ class Random {
   /// Up to `count` different numbers below `bound`, in random order.
   std::vector<std::size_t> choose(std::size_t count, std::size_t bound) {
     std::vector<std::size_t> chosen(bound);
-    std::iota(chosen.begin(), chosen.end(), std::size_t{0});
+    std::ranges::iota(chosen, std::size_t{0});
     if (count > bound) count = bound;
     for (std::size_t i = 0; i < count; ++i) std::swap(chosen[i], chosen[i + below(bound - i)]);
     chosen.resize(count);

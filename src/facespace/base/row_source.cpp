@@ -1,7 +1,6 @@
 #include "facespace/base/row_source.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <optional>
 
 #include "facespace/base/error.hpp"
@@ -45,14 +44,13 @@ RowSource RowSource::in_batches_of(double bytes) const {
 
 void RowSource::for_each(const std::function<void(std::size_t, SamplesView)>& body) const {
   if (rows_ == 0) return;
-  std::optional<Stage> stage;
-  if (batch_rows_ < rows_) stage.emplace("Streaming", rows_);
+  const auto stage = batch_rows_ < rows_ ? std::make_unique<Stage>("Streaming", rows_) : nullptr;
   for (std::size_t first = 0; first < rows_; first += batch_rows_) {
     const std::size_t count = std::min(batch_rows_, rows_ - first);
     const Samples batch = read_(first, count);
     const bool same_type = type_.visit([&]<class T>(ConstView<T>) { return batch.as<T>() != nullptr; });
     if (!same_type || batch.rows() != count || batch.cols() != cols()) {
-      throw DataError(fmt::format("the batch from sample {} on is not {} x {} values of the first sample's type", first,
+      throw DataError(std::format("the batch from sample {} on is not {} x {} values of the first sample's type", first,
                                   count, cols()));
     }
     body(first, batch);

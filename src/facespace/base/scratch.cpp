@@ -1,12 +1,12 @@
 #include "facespace/base/scratch.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <chrono>
+#include <format>
 #include <fstream>
 #include <map>
 #include <mutex>
@@ -46,7 +46,7 @@ void* map_scratch(std::size_t bytes, const std::filesystem::path& folder) {
   close(file);
   if (error != 0) {
     throw FileError(folder.string(),
-                    fmt::format("cannot hold a scratch file of {} ({}); choose another folder with --scratch",
+                    std::format("cannot hold a scratch file of {} ({}); choose another folder with --scratch",
                                 to_text(Bytes{static_cast<double>(bytes)}), std::generic_category().message(error)));
   }
   ScratchState& state = scratch_state();

@@ -1,12 +1,12 @@
 #include "facespace/base/temporary_names.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <format>
 
 #include "facespace/base/files.hpp"
 #include "facespace/base/hash.hpp"
@@ -18,7 +18,7 @@ namespace {
 fs::path temporary_name(const fs::path& target, std::size_t number) {
   const std::string name = target.filename();
   return target.parent_path() /
-         fmt::format(".facespace-{:016x}-{}.part", XXH3_64bits(name.data(), name.size()), number);
+         std::format(".facespace-{:016x}-{}.part", XXH3_64bits(name.data(), name.size()), number);
 }
 
 }  // namespace
@@ -44,8 +44,8 @@ void delete_abandoned_files(const fs::path& target) {
 }
 
 bool is_still_at(int descriptor, const fs::path& path) {
-  struct stat opened {};
-  struct stat named {};
+  struct stat opened{};
+  struct stat named{};
   return fstat(descriptor, &opened) == 0 && stat(path.c_str(), &named) == 0 && opened.st_dev == named.st_dev &&
          opened.st_ino == named.st_ino;
 }

@@ -1,16 +1,15 @@
 #include "facespace/base/text_table.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 namespace facespace {
 namespace {
 
-/// In terminal cells, as fmt counts them when it pads.
+/// In terminal cells, as std::format counts them when it pads.
 std::size_t width_of(const std::string& text) {
   const std::size_t room = 2 * text.size() + 1;
-  return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());
+  return room - (std::formatted_size("{:<{}}", text, room) - text.size());
 }
 
 }  // namespace
@@ -31,7 +30,7 @@ std::string format_table(std::span<const std::vector<std::string>> rows) {
   std::string text;
   for (const std::vector<std::string>& row : rows) {
     std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) line += fmt::format("{:<{}}", printable(row[i]), widths[i] + 2);
+    for (std::size_t i = 0; i < row.size(); ++i) line += std::format("{:<{}}", printable(row[i]), widths[i] + 2);
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   }
   return text;

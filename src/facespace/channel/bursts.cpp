@@ -21,9 +21,8 @@ double near_copy_distance(const Space& space) {
   for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = i * space.size() / nodes.size();
   const Space drawn = space.subset(nodes);
   std::vector<float> distances;
-  drawn.for_each_row(drawn.all_nodes(), [&](std::size_t /*node*/, std::span<const float> row) {
-    distances.insert(distances.end(), row.begin(), row.end());
-  });
+  drawn.for_each_row(drawn.all_nodes(),
+                     [&](std::size_t /*node*/, std::span<const float> row) { distances.append_range(row); });
   return scale->near_copy_share * quantile(std::move(distances), 0.6);
 }
 

@@ -10,7 +10,7 @@ std::vector<std::uint32_t> Forest::outward() const {
   }
   for (std::size_t i = 0; i < order.size(); ++i) {
     const std::vector<std::uint32_t>& next = reached[order[i]];
-    order.insert(order.end(), next.begin(), next.end());
+    order.append_range(next);
   }
   return order;
 }

@@ -1,7 +1,6 @@
 #include "facespace/channel/labelling.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <map>
 #include <unordered_map>
 
@@ -78,7 +77,7 @@ std::vector<std::uint32_t> given_names(const Labelling& labelling) {
   for (const auto& [label, own] : rows) {
     for (const std::size_t row : own) {
       if (names[row] != kNone && names[row] != person) {
-        throw DataError(fmt::format("one image is labelled both '{}' and '{}'; keep one of the labels",
+        throw DataError(std::format("one image is labelled both '{}' and '{}'; keep one of the labels",
                                     std::next(rows.begin(), names[row])->first, label));
       }
       names[row] = person;
@@ -179,7 +178,7 @@ Labelling label(const Collection& labelled, const Collection& unlabelled, const 
   if (given == 0) {
     throw DataError("no image has a label; give at least one for each person, or use `group` to cluster without any");
   }
-  all.entries.insert(all.entries.end(), unlabelled.entries.begin(), unlabelled.entries.end());
+  all.entries.append_range(unlabelled.entries);
   all.passed_over += unlabelled.passed_over;
   return channel::run_labelling(std::move(all), given, options);
 }

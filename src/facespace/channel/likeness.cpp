@@ -57,7 +57,7 @@ void join_by_likeness(const Space& space, ConstView<Hit> neighbours, Names names
       clusters.of_node[nodes[member]] = clusters.of_node[bridges.front().first];
       clusters.by_consensus[nodes[member]] = true;
     }
-    clusters.bridges.insert(clusters.bridges.end(), bridges.begin(), bridges.end());
+    clusters.bridges.append_range(bridges);
   }
 }
 

@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <format>
 
 #include "facespace/base/json.hpp"
 #include "facespace/channel/follower.hpp"
@@ -21,25 +21,25 @@ std::string labelling_summary(const Labelling& labelling) {
   const std::span<const ChannelImage> answers = labelling.answers();
   const auto share = [&](auto&& counts) {
     const auto count = std::ranges::count_if(answers, counts);
-    return fmt::format("{} ({:.1f}%)", count, 100.0 * static_cast<double>(count) / static_cast<double>(answers.size()));
+    return std::format("{} ({:.1f}%)", count, 100.0 * static_cast<double>(count) / static_cast<double>(answers.size()));
   };
   std::size_t groups = 0;
   for (const ChannelImage& image : answers) groups = std::max(groups, image.group.value_or(0));
-  std::string text = fmt::format("Of {} images, ", answers.size());
+  std::string text = std::format("Of {} images, ", answers.size());
   if (labelling.given != 0) {
-    text += fmt::format("{} were matched to the labelled ones and {} through new groups; ",
+    text += std::format("{} were matched to the labelled ones and {} through new groups; ",
                         share([](const ChannelImage& image) { return image.label && !image.through_group; }),
                         share([](const ChannelImage& image) { return image.label && image.through_group; }));
   }
-  text += fmt::format("{} form {} unnamed {}, and {} stand alone.",
+  text += std::format("{} form {} unnamed {}, and {} stand alone.",
                       share([](const ChannelImage& image) { return image.group.has_value(); }), groups,
                       groups == 1 ? "group" : "groups",
                       share([](const ChannelImage& image) { return !image.label && !image.group; }));
   if (labelling.options.low)
-    text += fmt::format(" L is {:.4g} and H is {:.4g}.", *labelling.options.low, *labelling.options.high);
+    text += std::format(" L is {:.4g} and H is {:.4g}.", *labelling.options.low, *labelling.options.high);
   if (labelling.options.truth && labelling.given != 0) {
     text +=
-        fmt::format(" Named rightly: {}. Contagions: {}.",
+        std::format(" Named rightly: {}. Contagions: {}.",
                     share([](const ChannelImage& image) { return image.label && image.label == image.entry.label; }),
                     labelling.contagions().size());
   }
@@ -77,7 +77,7 @@ std::string labelling_csv(const Labelling& labelling) {
     const ChannelImage& image = labelling.images[i];
     if (labelling.is_synthetic(i)) continue;
     const std::string label = image.label.value_or("");
-    csv.row({listed_path(image.entry), label, i < labelling.given ? "" : label, fmt::format("{:.3f}", image.confidence),
+    csv.row({listed_path(image.entry), label, i < labelling.given ? "" : label, std::format("{:.3f}", image.confidence),
              to_text(image.group), image.via ? labelling.images[*image.via].entry.source : ""});
   }
   return csv.str();

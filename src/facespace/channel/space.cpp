@@ -30,7 +30,7 @@ Space::Space(Samples samples, const Layout& layout, TrainOptions options)
 
 std::vector<std::size_t> Space::all_nodes() const {
   std::vector<std::size_t> nodes(size());
-  std::iota(nodes.begin(), nodes.end(), std::size_t{0});
+  std::ranges::iota(nodes, std::size_t{0});
   return nodes;
 }
 
@@ -60,7 +60,7 @@ void Space::fit(std::vector<std::size_t> nodes, std::span<const std::uint32_t> n
   if (!has_axes() && encoder_) return;
   if (!has_axes()) nodes = all_nodes();
   std::vector<std::uint32_t> people(nodes.size());
-  std::iota(people.begin(), people.end(), 0);
+  std::ranges::iota(people, 0);
   if (needs_labels()) people = sort_by_name(nodes, names);
   const bool whole = nodes.size() == size() && std::ranges::is_sorted(nodes);
   std::vector<std::string> unused_notes;

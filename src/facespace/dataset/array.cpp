@@ -1,6 +1,7 @@
-#include <fmt/format.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/base/limits.hpp"
 #include "facespace/base/memory.hpp"
 #include "facespace/dataset/readers.hpp"
@@ -18,20 +19,20 @@ Range range_of(std::string_view dtype) {
 
 void check_picture_axes(std::span<const std::size_t> axes, const std::string& source) {
   if (axes.size() > 4 || (axes.size() == 4 && axes[3] > 4)) {
-    throw DataError(source, fmt::format("is an array of {}; save N x D vectors, or N x H x W pictures with any "
+    throw DataError(source, std::format("is an array of {}; save N x D vectors, or N x H x W pictures with any "
                                         "channels on a last axis",
-                                        fmt::join(axes, " x ")));
+                                        join(axes, " x ")));
   }
   if (axes.size() == 3 && axes[2] == 3 && axes[1] > 4) {
-    throw DataError(source, fmt::format("is an array of {}, which may be one colour picture or many samples; "
+    throw DataError(source, std::format("is an array of {}, which may be one colour picture or many samples; "
                                         "save it as 1 x H x W x 3, or as N x D vectors",
-                                        fmt::join(axes, " x ")));
+                                        join(axes, " x ")));
   }
 }
 
 void check_array_size(std::size_t rows, std::size_t values, const std::string& name) {
   if (rows > limits::kSamples || values > limits::kDimensions) {
-    throw DataError(name, fmt::format("has {} samples of {} values; the limit is {} samples of {} values", rows, values,
+    throw DataError(name, std::format("has {} samples of {} values; the limit is {} samples of {} values", rows, values,
                                       limits::kSamples, limits::kDimensions));
   }
   check_room_for_entries(rows, name);
@@ -48,7 +49,7 @@ void check_array_axes(const NpyHeader& header, const std::string& name) {
 
 void check_room_for_entries(std::size_t count, const std::string& name) {
   require_memory(static_cast<double>(count * (sizeof(Entry) + name.size())),
-                 fmt::format("listing the {} samples of {}", count, name), "give fewer, or allow more memory");
+                 std::format("listing the {} samples of {}", count, name), "give fewer, or allow more memory");
 }
 
 Collection split_rows(const Samples& samples, std::optional<Shape> shape, const std::string& name,
@@ -56,10 +57,10 @@ Collection split_rows(const Samples& samples, std::optional<Shape> shape, const 
   check_array_size(samples.rows(), samples.cols(), name);
   entries.reserve(samples.rows());
   for (std::size_t i = 0; i < samples.rows(); ++i) {
-    const fmt::format_int index(i);
+    const std::string index = std::to_string(i);
     Entry& entry = i < entries.size() ? entries[i] : entries.emplace_back();
     entry.source.reserve(name.size() + index.size() + 2);
-    entry.source.append(name).append(1, '[').append(index.data(), index.size()).push_back(']');
+    entry.source.append(name).append(1, '[').append(index).push_back(']');
     const SamplesView row = samples.middle_rows(i, 1);
     if (shape) {
       entry.content = Image{*shape, Samples(as_image(row, *shape).pixels, samples.owner())};

@@ -1,9 +1,8 @@
 #include "facespace/dataset/collection.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/names.hpp"
@@ -36,7 +35,7 @@ Part read_people(const fs::path& path) {
   auto [pictures, one_person] = read_folder(path);
   if (pictures.entries.empty()) {
     throw DataError(path,
-                    fmt::format("is a folder with no pictures; put {} files in it, or leave it out", kImageFormats));
+                    std::format("is a folder with no pictures; put {} files in it, or leave it out", kImageFormats));
   }
   return {std::move(pictures), folder_name(path), one_person};
 }
@@ -53,7 +52,7 @@ Collection read_table(const fs::path& path, FileKind kind) {
     }
     if (table.first_rows(';').empty()) throw DataError(path, "is empty; fill it or leave it out");
   }
-  throw DataError(path, fmt::format("is not a {} picture, a .npy array, or a CSV file of vectors or of path;label "
+  throw DataError(path, std::format("is not a {} picture, a .npy array, or a CSV file of vectors or of path;label "
                                     "lines that name pictures; give one of those",
                                     kImageFormats));
 }
@@ -92,7 +91,7 @@ Part read_input(const fs::path& path, std::span<const fs::path> inputs) try {
   return {may_be_stray(path, inputs) ? read_stray(path, kind) : read_table(path, kind)};
 } catch (const fs::filesystem_error& error) {
   throw FileError(error.path1().empty() ? path : error.path1(),
-                  fmt::format("cannot be read ({})", error.code().message()));
+                  std::format("cannot be read ({})", error.code().message()));
 }
 
 /// A folder without subfolders is one person. Where most are, as with people/*, so are the others.
@@ -156,7 +155,7 @@ Collection collect(std::span<const fs::path> inputs, const InputOptions& options
 Collection collect(const Samples& samples, std::optional<Shape> shape, std::span<const std::string> labels) {
   if (!labels.empty() && labels.size() != samples.rows()) {
     throw DataError(
-        fmt::format("there are {} samples but {} labels; give one label for each", samples.rows(), labels.size()));
+        std::format("there are {} samples but {} labels; give one label for each", samples.rows(), labels.size()));
   }
   Collection collection = split_rows(samples, shape, shape ? "images" : "vectors");
   for (std::size_t i = 0; i < labels.size(); ++i) collection.entries[i].label = labels[i];

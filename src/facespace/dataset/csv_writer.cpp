@@ -1,10 +1,10 @@
 #include "facespace/dataset/csv_writer.hpp"
 
 #include <csv.h>
-#include <fmt/core.h>
 
 #include <utility>
 
+#include "facespace/base/options.hpp"
 #include "facespace/dataset/table.hpp"
 
 namespace facespace {
@@ -18,16 +18,16 @@ CsvWriter& CsvWriter::append(std::string_view cell) {
 CsvWriter& CsvWriter::text(std::string_view cell) {
   const std::string guarded = (input::needs_apostrophe(cell) ? "'" : "") + std::string(cell);
   // Every separator is quoted, since a spreadsheet splits by its locale's.
-  const bool plain = cell.find_first_of(",;|\t\"\r\n") == std::string_view::npos &&
-                     cell.find(separator_) == std::string_view::npos && !cell.starts_with(' ') && !cell.ends_with(' ');
+  const bool plain = cell.find_first_of(",;|\t\"\r\n") == std::string_view::npos && !cell.contains(separator_) &&
+                     !cell.starts_with(' ') && !cell.ends_with(' ');
   if (plain) return append(guarded);
   std::string quoted(2 * guarded.size() + 2, '\0');
   quoted.resize(csv_write(quoted.data(), quoted.size(), guarded.data(), guarded.size()));
   return append(quoted);
 }
 
-CsvWriter& CsvWriter::number(double value) { return append(fmt::format("{}", value)); }
-CsvWriter& CsvWriter::number(float value) { return append(fmt::format("{}", value)); }
+CsvWriter& CsvWriter::number(double value) { return append(to_text(value)); }
+CsvWriter& CsvWriter::number(float value) { return append(to_text(value)); }
 
 void CsvWriter::end_row() {
   bytes_ += '\n';

@@ -1,9 +1,8 @@
 #include "facespace/dataset/dataset.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
+#include <format>
 #include <mutex>
 #include <numeric>
 
@@ -78,14 +77,14 @@ void check_values(const Entry& entry, SamplesView values) {
   if (first_unusable_row(values) != values.rows()) {
     throw DataError(
         entry.source,
-        fmt::format("holds a NaN, an infinity or a value beyond {:g}; mend it or leave it out", limits::kMagnitude));
+        std::format("holds a NaN, an infinity or a value beyond {:g}; mend it or leave it out", limits::kMagnitude));
   }
 }
 
 void check_room(std::size_t rows, const Layout& layout, std::size_t bytes_each) {
   if (MemoryBudget::current()) return;
   require_memory(static_cast<double>(rows) * static_cast<double>(layout.values * bytes_each),
-                 fmt::format("holding {} samples of {} values", rows, layout.values),
+                 std::format("holding {} samples of {} values", rows, layout.values),
                  "choose a smaller --size, give fewer, or stream them with --memory");
 }
 
@@ -140,7 +139,7 @@ class Loader {
       const std::optional<Shape>& shape = target_.layout.shape;
       throw DataError(
           entries_[i].source,
-          fmt::format("has {} values where {} are expected; {}", vector.rows() * vector.cols(), rows_.cols(),
+          std::format("has {} values where {} are expected; {}", vector.rows() * vector.cols(), rows_.cols(),
                       shape ? "give pictures as N x H x W, even a single one" : "give vectors of one length"));
     }
     vector.visit([&](auto view) { std::ranges::copy(view.row(0), rows_.row(i).begin()); });
@@ -152,7 +151,7 @@ class Loader {
     conform_into(image, {size}, pixels.row(0));
     const Samples vector = target_.to_vector(std::move(pixels), size);
     if (vector.cols() != rows_.cols()) {
-      throw DataError(fmt::format("gives {} values where {} are expected", vector.cols(), rows_.cols()));
+      throw DataError(std::format("gives {} values where {} are expected", vector.cols(), rows_.cols()));
     }
     if (std::max(value_bytes(image.pixels), value_bytes(vector)) > sizeof(T)) {
       too_narrow_ = true;
@@ -167,11 +166,11 @@ class Loader {
     sizes_[i] = size;
     if (!target_.layout.shape) {
       throw DataError(entries_[i].source,
-                      fmt::format("is a picture, where vectors of {} values are expected; give those", rows_.cols()));
+                      std::format("is a picture, where vectors of {} values are expected; give those", rows_.cols()));
     }
     if (target_.strict && size != target_.usual) {
       throw DataError(entries_[i].source,
-                      fmt::format("is {} where {} is expected; resize it, or train without --strict-size",
+                      std::format("is {} where {} is expected; resize it, or train without --strict-size",
                                   to_text(size), to_text(target_.usual)));
     }
     if (value_bytes(image.pixels) > sizeof(T)) too_narrow_ = true;
@@ -209,12 +208,12 @@ class Loader {
 
 Loaded load(std::span<const Entry> entries, const Target& target) {
   if (target.layout.values > limits::kDimensions) {
-    throw DataError(fmt::format("samples of {} values are past the limit of {}; choose a smaller size",
+    throw DataError(std::format("samples of {} values are past the limit of {}; choose a smaller size",
                                 target.layout.values, limits::kDimensions));
   }
   if (std::optional<Samples> rows = shared_rows(entries, target)) {
     Dataset dataset{target.layout, std::move(*rows), std::vector<std::size_t>(entries.size())};
-    std::iota(dataset.entries.begin(), dataset.entries.end(), std::size_t{0});
+    std::ranges::iota(dataset.entries, std::size_t{0});
     return {std::move(dataset)};
   }
   std::size_t widest = 1;

@@ -14,7 +14,7 @@ Entry picture(Size size, std::uint64_t seed = 0) {
   return {.source = "p" + std::to_string(seed), .content = Image{{size}, random_bytes(size.height, size.width, seed)}};
 }
 
-bool mentions(const Failure& failure, std::string_view word) { return failure.message.find(word) != std::string::npos; }
+bool mentions(const Failure& failure, std::string_view word) { return failure.message.contains(word); }
 
 TEST(Load, TakesTheCommonestSizeElseTheMiddleOne) {  // Case 1.
   std::vector entries{picture({300, 200}), picture({80, 80}), picture({92, 112})};
@@ -115,11 +115,8 @@ TEST(Load, UnusableSamplesFailOneByOne) {  // Case 11.
 
 TEST(Load, WhatCannotFitInMemoryIsRefusedAtOnce) {
   const std::vector entries(300'000, picture({2, 2}));
-  EXPECT_TRUE(refuses<DataError>(
-      [&] {
-        (void)load_dataset(entries, {.size = Size{4000, 4000}});
-      },
-      {"needs about 4.3"}));
+  EXPECT_TRUE(
+      refuses<DataError>([&] { (void)load_dataset(entries, {.size = Size{4000, 4000}}); }, {"needs about 4.3"}));
 }
 
 using RealInput = RealData;

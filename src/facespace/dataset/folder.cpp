@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <deque>
+#include <format>
 #include <fstream>
 #include <set>
 
@@ -48,7 +47,7 @@ class Walk {
     const auto& [folder, label, depth] = place;
     if (depth > limits::kFolderDepth) {
       throw DataError(folder,
-                      fmt::format("lies past the limit of {} nested folders; move it up", limits::kFolderDepth));
+                      std::format("lies past the limit of {} nested folders; move it up", limits::kFolderDepth));
     }
     if (!seen_.insert(real).second) return;
     std::vector<fs::directory_entry> folders;
@@ -105,7 +104,7 @@ FileKind kind_of_file(const fs::path& path) {
   start.resize(std::ifstream(path, std::ios::binary).read(start.data(), kSignatureBytes).gcount());
   if (format_by_content(start)) return FileKind::picture;
   if (start.starts_with("\x93NUMPY")) return FileKind::array;
-  return is_utf16(start) || start.find('\0') == std::string::npos ? FileKind::text : FileKind::other;
+  return is_utf16(start) || !start.contains('\0') ? FileKind::text : FileKind::other;
 }
 
 std::string folder_name(const fs::path& folder) {
@@ -123,7 +122,7 @@ Folder read_folder(const fs::path& folder) {
   for (Entry& entry : found.entries) {
     if (entry.label || one_person) continue;
     entry.why_unlabelled =
-        fmt::format("{}: lies beside the people's folders, so it has no label; move it into one of them or out of {}",
+        std::format("{}: lies beside the people's folders, so it has no label; move it into one of them or out of {}",
                     entry.source, folder.string());
   }
   return {std::move(found), one_person};

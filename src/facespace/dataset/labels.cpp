@@ -1,7 +1,7 @@
-#include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <format>
 #include <unordered_set>
 
 #include "facespace/base/error.hpp"
@@ -15,12 +15,11 @@ namespace {
 std::vector<std::string> read_column(const Table& table, char separator, const Row& header) {
   const std::size_t column = label_column(header).value_or(0);
   std::vector<std::string> labels;
-  table.for_each_row(separator, [&](const Row& row) {
-    if (row.line <= header.line) return true;
+  for (const Row& row : table.rows(separator)) {
+    if (row.line <= header.line) continue;
     if (row.cell(column).empty()) throw DataError(table.place(row.line), "has no label; fill it in");
     labels.emplace_back(row.cell(column));
-    return true;
-  });
+  }
   return labels;
 }
 
@@ -64,7 +63,7 @@ void apply_label_file(const std::filesystem::path& path, Collection& collection)
   const FileKind kind = kind_of_file(path);
   const auto check_count = [&](std::size_t count) {
     if (count == collection.entries.size()) return;
-    throw DataError(path, fmt::format("has {} labels for {} samples; give one for each, in order, with no title "
+    throw DataError(path, std::format("has {} labels for {} samples; give one for each, in order, with no title "
                                       "unless a line 'label' follows it",
                                       count, collection.entries.size()));
   };
@@ -107,7 +106,7 @@ void unify_spaces(Collection& collection) {
 void apply_label_pattern(const std::string& pattern, Collection& collection) {
   const RE2 expression(pattern, RE2::Quiet);
   if (!expression.ok()) {
-    throw OptionError("label-from", fmt::format("'{}' is not a regular expression ({}); try one like '^([a-z]+)_'",
+    throw OptionError("label-from", std::format("'{}' is not a regular expression ({}); try one like '^([a-z]+)_'",
                                                 pattern, expression.error()));
   }
   const int group = std::min(1, expression.NumberOfCapturingGroups());
@@ -121,7 +120,7 @@ void apply_label_pattern(const std::string& pattern, Collection& collection) {
     } else {
       entry.label.reset();
       entry.why_unlabelled =
-          fmt::format("{}: label-from '{}' finds no label in its name; change the expression or leave the file out",
+          std::format("{}: label-from '{}' finds no label in its name; change the expression or leave the file out",
                       entry.source, pattern);
     }
   }

@@ -1,11 +1,10 @@
 #include "facespace/dataset/landmarks.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <cmath>
+#include <format>
 #include <sstream>
 
 #include "facespace/base/error.hpp"
@@ -37,16 +36,14 @@ LandmarkFormat landmark_format_of(const fs::path& path, Size picture) {
 std::vector<Row> lines_of_words(const Table& table) {
   std::vector<Row> lines;
   constexpr char kNoSeparator = '\x1f';
-  table.for_each_row(kNoSeparator, [&](const Row& row) {
+  for (const Row& row : table.rows(kNoSeparator)) {
     std::string text = row.cells[0].substr(0, row.cells[0].find('#'));
-    std::ranges::replace_if(
-        text, [](char c) { return c == '{' || c == '}' || c == ':'; }, ' ');
+    std::ranges::replace_if(text, [](char c) { return c == '{' || c == '}' || c == ':'; }, ' ');
     Row line{row.line};
     std::istringstream words(text);
     for (std::string word; words >> word;) line.cells.push_back(word);
     if (!line.cells.empty()) lines.push_back(std::move(line));
-    return true;
-  });
+  }
   if (lines.empty()) throw DataError(table.path(), "has no points; mark them, or leave this picture out");
   return lines;
 }
@@ -60,7 +57,7 @@ Landmarks counted_points(const Table& table, std::string_view count, std::span<c
   }
   if (input::parse_number(count) != static_cast<double>(points.size())) {
     throw DataError(table.path(),
-                    fmt::format("announces '{}' points but has {}; make the two agree", count, points.size()));
+                    std::format("announces '{}' points but has {}; make the two agree", count, points.size()));
   }
   return points;
 }
@@ -108,16 +105,16 @@ Landmarks read_format(LandmarkFormat format, const Table& table, Size picture) {
 std::string point_lines(std::span<const Point> points, double origin, char separator, char ending = '\n') {
   std::string text;
   for (const Point& point : points) {
-    text += fmt::format("{:.12g}{}{:.12g}{}", point.x + origin, separator, point.y + origin, ending);
+    text += std::format("{:.12g}{}{:.12g}{}", point.x + origin, separator, point.y + origin, ending);
   }
   return text;
 }
 
 /// All points on one open path.
 std::string asf_text(std::span<const Point> points, Size picture) {
-  std::string text = fmt::format("# number of points\n{}\n# path type x y point from to\n", points.size());
+  std::string text = std::format("# number of points\n{}\n# path type x y point from to\n", points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
-    text += fmt::format("0\t4\t{:.12g}\t{:.12g}\t{}\t{}\t{}\n", points[i].x / static_cast<double>(picture.width),
+    text += std::format("0\t4\t{:.12g}\t{:.12g}\t{}\t{}\t{}\n", points[i].x / static_cast<double>(picture.width),
                         points[i].y / static_cast<double>(picture.height), i, std::max<std::size_t>(i, 1) - 1,
                         std::min(i + 1, points.size() - 1));
   }
@@ -126,10 +123,10 @@ std::string asf_text(std::span<const Point> points, Size picture) {
 
 std::string landmark_text(LandmarkFormat format, std::span<const Point> points, Size picture) {
   if (format == LandmarkFormat::pts) {
-    return fmt::format("version: 1\nn_points:  {}\n{{\n{}}}\n", points.size(), point_lines(points, 1, ' '));
+    return std::format("version: 1\nn_points:  {}\n{{\n{}}}\n", points.size(), point_lines(points, 1, ' '));
   }
   if (format == LandmarkFormat::asf) return asf_text(points, picture);
-  if (format == LandmarkFormat::tem) return fmt::format("{}\n{}0\n", points.size(), point_lines(points, 0, '\t'));
+  if (format == LandmarkFormat::tem) return std::format("{}\n{}0\n", points.size(), point_lines(points, 0, '\t'));
   if (format == LandmarkFormat::csv) return "x,y\n" + point_lines(points, 0, ',');
   return "#LX\tLY\tRX\tRY\n" + point_lines(points.first(1), 0, '\t', '\t') + point_lines(points.last(1), 0, '\t');
 }
@@ -146,7 +143,7 @@ Landmarks read_landmarks(const fs::path& path, Size picture) {
   Landmarks points = read_format(format, Table(path), picture);
   if (points.empty() || points.size() > kMostLandmarks) {
     throw DataError(path,
-                    fmt::format("has {} points; use 1 to {}", points.empty() ? "no" : "too many", kMostLandmarks));
+                    std::format("has {} points; use 1 to {}", points.empty() ? "no" : "too many", kMostLandmarks));
   }
   return points;
 }
@@ -154,7 +151,7 @@ Landmarks read_landmarks(const fs::path& path, Size picture) {
 void write_landmarks(const fs::path& path, std::span<const Point> points, Size picture) {
   const LandmarkFormat format = landmark_format_of(path, picture);
   if (format == LandmarkFormat::eye && points.size() != 2) {
-    throw DataError(path, fmt::format("holds two points, not {}; use another format", points.size()));
+    throw DataError(path, std::format("holds two points, not {}; use another format", points.size()));
   }
 
   if (!std::ranges::all_of(points, [](Point point) { return std::isfinite(point.x + point.y); })) {
@@ -190,8 +187,8 @@ std::optional<Landmarks> landmarks_of(const Entry& entry, Size picture) {
 void set_landmarks(Entry& entry, std::span<const Point> points) {
   entry.columns.clear();
   for (std::size_t i = 0; i < points.size(); ++i) {
-    entry.columns[fmt::format("x{}", i)] = fmt::format("{}", points[i].x);
-    entry.columns[fmt::format("y{}", i)] = fmt::format("{}", points[i].y);
+    entry.columns[std::format("x{}", i)] = to_text(points[i].x);
+    entry.columns[std::format("y{}", i)] = to_text(points[i].y);
   }
 }
 

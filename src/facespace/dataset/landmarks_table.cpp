@@ -1,11 +1,10 @@
 #include "facespace/dataset/landmarks_table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/limits.hpp"
@@ -50,7 +49,7 @@ std::array<std::size_t, 2> coordinate_columns(const Table& table, const Row& hea
   if (rows[0].cells.size() == 2) return {0, 1};
   if (rows[0].cells.size() == 3 && first_column_names_points(rows)) return {1, 2};
   throw DataError(table.place(rows[0].line),
-                  fmt::format("has {} cells, and no heading says which are the coordinates; {}", rows[0].cells.size(),
+                  std::format("has {} cells, and no heading says which are the coordinates; {}", rows[0].cells.size(),
                               kLandmarkTableCure));
 }
 
@@ -95,7 +94,7 @@ Point parse_point(std::string_view x, std::string_view y, const std::string& pla
   const auto coordinate = [&](std::string_view cell) {
     const std::optional<double> value = parse_number(cell);
     if (value && std::abs(*value) <= 2 * limits::kImageSide) return *value;
-    throw DataError(place, fmt::format("'{}' is not a coordinate; give every point an x and a y", cell));
+    throw DataError(place, std::format("'{}' is not a coordinate; give every point an x and a y", cell));
   };
   return {coordinate(x), coordinate(y)};
 }
@@ -113,17 +112,17 @@ Landmarks points_by_heading(const std::map<std::string, std::string>& cells, con
   }
   Landmarks points;
   for (const auto& [number, xy] : numbered) {
-    points.push_back(parse_point(xy[0], xy[1], fmt::format("{}, point {}", place, number)));
+    points.push_back(parse_point(xy[0], xy[1], std::format("{}, point {}", place, number)));
   }
   return points;
 }
 
 Landmarks read_landmark_table(const Table& table) {
   const std::optional<char> separator = table.best_separator(rows_with_points);
-  if (!separator) throw DataError(table.path(), fmt::format("has no points; {}", kLandmarkTableCure));
+  if (!separator) throw DataError(table.path(), std::format("has no points; {}", kLandmarkTableCure));
   Row header;
   std::vector<Row> rows;
-  table.for_each_row(*separator, [&](const Row& row) {
+  for (const Row& row : table.rows(*separator)) {
     // A row of 0 and 1 is how pandas heads two unnamed columns.
     const bool unnamed = row.cells == std::vector<std::string>{"", "0", "1"};
     if (rows.empty() && (unnamed || std::ranges::none_of(row.cells, is_coordinate))) {
@@ -131,9 +130,9 @@ Landmarks read_landmark_table(const Table& table) {
     } else {
       rows.push_back(row);
     }
-    return rows.size() <= kMostLandmarks;
-  });
-  if (rows.empty()) throw DataError(table.path(), fmt::format("has no points; {}", kLandmarkTableCure));
+    if (rows.size() > kMostLandmarks) break;
+  }
+  if (rows.empty()) throw DataError(table.path(), std::format("has no points; {}", kLandmarkTableCure));
   const Landmarks points = rows.size() == 1 ? points_in_one_row(table, header, rows[0]) : Landmarks();
   return points.empty() ? points_in_rows(table, header, rows) : points;
 }

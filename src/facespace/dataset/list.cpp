@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
@@ -65,8 +64,8 @@ struct Form {
 bool seems_a_picture(const Row& row, std::size_t column) {
   const std::string_view cell = row.cell(column);
   if (cell.starts_with('#')) return false;
-  return has_picture_name(cell) || (row.cells.size() > 1 && cell.find_first_of("./\\") != std::string_view::npos &&
-                                    cell.find(' ') == std::string_view::npos);
+  return has_picture_name(cell) ||
+         (row.cells.size() > 1 && cell.find_first_of("./\\") != std::string_view::npos && !cell.contains(' '));
 }
 
 Form form_with_header(const Row& header, std::size_t path) {
@@ -109,14 +108,14 @@ Form find_form(const Table& table, std::span<const Row> rows) {
 Entry to_entry(const Table& table, const Form& form, const Row& row, const fs::path& file) {
   if (form.header && row.cells.size() > form.headings.size()) {
     throw DataError(table.place(row.line),
-                    fmt::format("has {} cells but the header has {}; put a cell that holds the separator in quotes",
+                    std::format("has {} cells but the header has {}; put a cell that holds the separator in quotes",
                                 row.cells.size(), form.headings.size()));
   }
   Entry entry{.source = file.string(), .content = file};
   if (form.label && !row.cell(*form.label).empty()) {
     entry.label = row.cell(*form.label);
   } else {
-    entry.why_unlabelled = fmt::format("{}: '{}' has no label; {}", table.place(row.line), row.cell(form.path),
+    entry.why_unlabelled = std::format("{}: '{}' has no label; {}", table.place(row.line), row.cell(form.path),
                                        form.label ? "write the line as path;label" : "head one column 'label'");
   }
   for (std::size_t column = 0; column < form.headings.size(); ++column) {
@@ -135,21 +134,20 @@ std::optional<Collection> read_list(const Table& table) {
   const Form form = find_form(table, table.first_rows(*separator));
   Collection list;
   Stage stage("Reading the list");
-  table.for_each_row(*separator, [&](const Row& row) {
+  for (const Row& row : table.rows(*separator)) {
     stage.advance();
-    if (row.line < form.first_line || (form.header && row.cells == form.header->cells)) return true;
+    if (row.line < form.first_line || (form.header && row.cells == form.header->cells)) continue;
     const std::string_view cell = row.cell(form.path);
     if (const std::optional<fs::path> file = find_file(table, cell)) {
       list.entries.push_back(to_entry(table, form, row, *file));
     } else if (!row.cells[0].starts_with('#')) {
       throw DataError(table.place(row.line),
                       cell.empty() ? "has no path; fill it in or remove the line"
-                                   : fmt::format("there is no file '{}' beside the list or in the working "
+                                   : std::format("there is no file '{}' beside the list or in the working "
                                                  "directory; correct the path or remove the line",
                                                  cell));
     }
-    return true;
-  });
+  }
   return list;
 }
 

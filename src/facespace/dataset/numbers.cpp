@@ -1,9 +1,8 @@
 #include "facespace/dataset/numbers.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <charconv>
+#include <format>
 
 #include "facespace/base/error.hpp"
 
@@ -43,10 +42,10 @@ void DecimalMarks::check(const Table& table) const {
   if (comma_.line == 0 || (surely_decimal_ && point_.line == 0)) return;
   const std::string doubt = point_.line == 0
                                 ? "may be a fraction or thousands"
-                                : fmt::format("has a comma but '{}' on line {} has a point", point_.text, point_.line);
+                                : std::format("has a comma but '{}' on line {} has a point", point_.text, point_.line);
   throw DataError(
       table.place(comma_.line),
-      fmt::format("'{}' {}; save the numbers with decimal points and no thousands separators", comma_.text, doubt));
+      std::format("'{}' {}; save the numbers with decimal points and no thousands separators", comma_.text, doubt));
 }
 
 }  // namespace facespace::input

@@ -1,8 +1,7 @@
 #include "facespace/dataset/output_folder.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "facespace/base/folders.hpp"
 #include "facespace/base/names.hpp"
@@ -16,8 +15,7 @@ std::string plain_file_name(std::string text) {
   std::size_t longest = 200;
   while (longest > 1 && longest < text.size() && (text[longest] & 0xc0) == 0x80) --longest;  // Inside a letter.
   text.resize(std::clamp<std::size_t>(text.size(), 1, longest));
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; }, '_');
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; }, '_');
   if (text.front() == '.') text.front() = '_';
   return text;
 }
@@ -39,7 +37,7 @@ fs::path OutputFolder::unused_name(const fs::path& stem, const std::string& exte
   for (std::string name = stem.string() + extension;;) {
     const std::size_t uses = ++uses_[lower_case(name)];
     if (uses == 1) return name;
-    name = fmt::format("{}-{}{}", name.substr(0, name.size() - extension.size()), uses, extension);
+    name = std::format("{}-{}{}", name.substr(0, name.size() - extension.size()), uses, extension);
   }
 }
 

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 namespace {
 
 std::optional<std::pair<std::uint64_t, std::uint64_t>> file_identity(const char* path) {
-  struct stat status {};
+  struct stat status{};
   if (stat(path, &status) != 0) return std::nullopt;
   return std::pair(status.st_dev, status.st_ino);
 }

@@ -1,10 +1,10 @@
 #include "facespace/dataset/table.hpp"
 
 #include <csv.h>
-#include <fmt/core.h>
 #include <iconv.h>
 
 #include <algorithm>
+#include <format>
 #include <new>
 #include <utility>
 
@@ -15,6 +15,38 @@
 #include "facespace/base/progress.hpp"
 
 namespace facespace::input {
+
+/// libcsv, gathering one row at a time. A coroutine's frame holds one, so it needs linkage.
+class RowParser {
+ public:
+  RowParser(char separator, unsigned char options) {
+    csv_init(&parser_, options);
+    csv_set_delim(&parser_, separator);
+  }
+  ~RowParser() { csv_free(&parser_); }
+  RowParser(const RowParser&) = delete;
+  RowParser& operator=(const RowParser&) = delete;
+
+  /// Both are false if the options forbid what was found.
+  bool feed(std::string_view text) {
+    return csv_parse(&parser_, text.data(), text.size(), add_cell, end_row, this) == text.size();
+  }
+  bool finish() { return csv_fini(&parser_, add_cell, end_row, this) == 0; }
+
+  Row row;
+  bool row_ended = false;
+
+ private:
+  static void add_cell(void* bytes, std::size_t length, void* self) {
+    std::string_view cell(static_cast<const char*>(bytes), length);
+    if (cell.starts_with('\'') && needs_apostrophe(cell)) cell.remove_prefix(1);
+    static_cast<RowParser*>(self)->row.cells.emplace_back(cell);
+  }
+  static void end_row(int /*ending*/, void* self) { static_cast<RowParser*>(self)->row_ended = true; }
+
+  csv_parser parser_{};
+};
+
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
@@ -43,39 +75,8 @@ std::size_t line_length(std::string_view text) {
   return std::min(text.size(), length + (text.substr(length).starts_with("\r\n") ? 2 : 1));
 }
 
-/// libcsv, gathering one row at a time.
-class Parser {
- public:
-  Parser(char separator, unsigned char options) {
-    csv_init(&parser_, options);
-    csv_set_delim(&parser_, separator);
-  }
-  ~Parser() { csv_free(&parser_); }
-  Parser(const Parser&) = delete;
-  Parser& operator=(const Parser&) = delete;
-
-  /// Both are false if the options forbid what was found.
-  bool feed(std::string_view text) {
-    return csv_parse(&parser_, text.data(), text.size(), add_cell, end_row, this) == text.size();
-  }
-  bool finish() { return csv_fini(&parser_, add_cell, end_row, this) == 0; }
-
-  Row row;
-  bool row_ended = false;
-
- private:
-  static void add_cell(void* bytes, std::size_t length, void* self) {
-    std::string_view cell(static_cast<const char*>(bytes), length);
-    if (cell.starts_with('\'') && needs_apostrophe(cell)) cell.remove_prefix(1);
-    static_cast<Parser*>(self)->row.cells.emplace_back(cell);
-  }
-  static void end_row(int /*ending*/, void* self) { static_cast<Parser*>(self)->row_ended = true; }
-
-  csv_parser parser_{};
-};
-
 bool quotes_are_sound(std::string_view text, char separator) {
-  Parser parser(separator, CSV_STRICT | CSV_STRICT_FINI);
+  RowParser parser(separator, CSV_STRICT | CSV_STRICT_FINI);
   return parser.feed(text) && parser.finish();
 }
 
@@ -109,7 +110,7 @@ Table::Table(const std::filesystem::path& path) : path_(path) {
   std::string bytes = read_file(path);
   std::span<char> rest(bytes);
   text_ = take_text(rest);
-  if (!rest.empty() || text_.find('\0') != std::string::npos) {
+  if (!rest.empty() || text_.contains('\0')) {
     const std::string_view valid = std::string_view(text_).substr(0, text_.find('\0'));
     throw DataError(place(std::ranges::count(valid, '\n') + 1),
                     "is not UTF-8 text; if this is a list or a table, save it as \"CSV UTF-8\"");
@@ -127,7 +128,7 @@ Table::Table(const std::filesystem::path& path) : path_(path) {
 void Table::count_and_check_lines() {
   const auto refuse = [&](std::size_t limit, std::string_view unit) {
     throw DataError(place(lines_),
-                    fmt::format("is past the limit of {} {}; give less, or save vectors as a .npy array", limit, unit));
+                    std::format("is past the limit of {} {}; give less, or save vectors as a .npy array", limit, unit));
   };
   for (std::string_view rest = text_; !rest.empty();) {
     const std::string_view line = rest.substr(0, line_length(rest));
@@ -142,7 +143,7 @@ void Table::count_and_check_lines() {
   }
 }
 
-std::string Table::place(std::size_t line) const { return fmt::format("{}, line {}", path_.string(), line); }
+std::string Table::place(std::size_t line) const { return std::format("{}, line {}", path_.string(), line); }
 
 std::optional<char> Table::best_separator(const std::function<double(std::span<const Row>)>& score) const {
   std::optional<char> best;
@@ -156,22 +157,22 @@ std::optional<char> Table::best_separator(const std::function<double(std::span<c
 }
 
 std::vector<Row> Table::first_rows(char separator) const {
-  std::vector<Row> rows;
+  std::vector<Row> first;
   std::size_t cells = 0;
   try {
-    for_each_row(separator, [&](const Row& row) {
-      rows.push_back(row);
+    for (const Row& row : rows(separator)) {
+      first.push_back(row);
       cells += row.cells.size();
-      return rows.size() < kFirstRows && cells < 2 * limits::kColumns;
-    });
+      if (first.size() == kFirstRows || cells >= 2 * limits::kColumns) break;
+    }
   } catch (const DataError&) {
-    return rows;  // A wrong separator breaks sound quotes.
+    return first;  // A wrong separator breaks sound quotes.
   }
-  return rows;
+  return first;
 }
 
-void Table::for_each_row(char separator, const std::function<bool(const Row&)>& use) const {
-  Parser parser(separator, CSV_REPALL_NL);
+std::generator<const Row&> Table::rows(char separator) const {
+  RowParser parser(separator, CSV_REPALL_NL);
   std::string_view rest = text_;
   for (std::size_t line = 1; !rest.empty();) {
     check_cancelled();
@@ -190,7 +191,7 @@ void Table::for_each_row(char separator, const std::function<bool(const Row&)>& 
                       "has a quote that is not closed; put the whole cell in quotes and double those inside it");
     }
     drop_padding(parser.row.cells, separator);
-    if (!parser.row.cells.empty() && !use(parser.row)) return;
+    if (!parser.row.cells.empty()) co_yield parser.row;
   }
 }
 
@@ -216,7 +217,7 @@ bool needs_apostrophe(std::string_view cell) {
   if (first == std::string_view::npos) return false;
   const bool signed_number = first + 1 < cell.size() && (cell[first] == '-' || cell[first] == '+') &&
                              cell.find_first_not_of("0123456789.", first + 1) == std::string_view::npos;
-  return !signed_number && std::string_view("=+-@\t\r").find(cell[first]) != std::string_view::npos;
+  return !signed_number && std::string_view("=+-@\t\r").contains(cell[first]);
 }
 
 }  // namespace facespace::input

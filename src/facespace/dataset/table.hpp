@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <generator>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,8 +40,8 @@ class Table {
   /// Enough rows to tell the table's form by. Ends early at broken quotes.
   [[nodiscard]] std::vector<Row> first_rows(char separator) const;
 
-  /// Calls `use` for each row that is not blank, until it returns false. Throws DataError for broken quotes.
-  void for_each_row(char separator, const std::function<bool(const Row&)>& use) const;
+  /// The rows that are not blank, each valid until the next. Throws DataError on reaching broken quotes.
+  [[nodiscard]] std::generator<const Row&> rows(char separator) const;
 
  private:
   void count_and_check_lines();

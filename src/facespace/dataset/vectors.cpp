@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
@@ -114,14 +113,14 @@ void append_values(const Table& table, const VectorColumns& form, const Row& row
                    std::vector<double>& values) {
   if (row.cells.size() > form.width || row.cells.size() <= form.values.back()) {
     throw DataError(table.place(row.line),
-                    fmt::format("has {} cells but line {} has {}; give every vector the same length", row.cells.size(),
+                    std::format("has {} cells but line {} has {}; give every vector the same length", row.cells.size(),
                                 form.header ? form.header->line : form.first_line, form.width));
   }
   for (const std::size_t column : form.values) {
     const std::optional<double> value = parse_number(row.cells[column]);
     if (!value) {
       throw DataError(table.place(row.line),
-                      fmt::format("'{}' in column {} is not a plain number; write one without units or "
+                      std::format("'{}' in column {} is not a plain number; write one without units or "
                                   "thousands separators or, if the column holds the labels, head it 'label'",
                                   row.cells[column], column + 1));
     }
@@ -143,10 +142,10 @@ std::optional<Collection> read_vectors(const Table& table) {
   std::size_t last_line = 0;
   DecimalMarks marks;
   Stage stage("Reading the table");
-  table.for_each_row(*separator, [&](const Row& row) {
+  for (const Row& row : table.rows(*separator)) {
     stage.advance();
     if (row.line < form.first_line || is_comment(row, form.width) || (form.header && row.cells == form.header->cells))
-      return true;
+      continue;
     append_values(table, form, row, marks, *values);
     last_line = row.line;
     Entry& entry = descriptions.emplace_back();
@@ -156,8 +155,7 @@ std::optional<Collection> read_vectors(const Table& table) {
       entry.why_unlabelled = table.place(row.line) + ": has no label; fill it in";
     }
     for (const auto& [heading, column] : form.others) entry.columns.emplace(heading, row.cell(column));
-    return true;
-  });
+  }
   if (descriptions.empty()) return std::nullopt;
   marks.check(table);
   if (const std::string last = heading_of(descriptions.back().label.value_or("")); last == "total" || last == "sum") {

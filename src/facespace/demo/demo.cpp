@@ -1,6 +1,6 @@
 #include "facespace/demo/demo.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
@@ -48,7 +48,7 @@ std::string summarize(std::span<const Entry> entries, std::span<const Answer> an
     named += answers[i].label() == entries[i].label ? 1 : 0;
     turned_away += i >= kEnrolledViews && !answers[i].label() ? 1 : 0;
   }
-  return fmt::format(
+  return std::format(
       "These faces are synthetic: they were rendered just now and show no real person.\n"
       "Trained on {} views of each of {} people, and asked about views in new light and pose:\n"
       "{} of {} views of those people were named rightly, and {} of {} views of strangers were turned away.",

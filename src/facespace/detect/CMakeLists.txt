@@ -7,11 +7,4 @@ facespace_layer(detect
   TESTS detect_test.cpp
   TEST_LIBRARIES deps::opencv_core deps::opencv_imgproc)
 
-# The digest makes compiler caches notice a new file.
-set(frontal ${CMAKE_CURRENT_SOURCE_DIR}/frontal.fsd)
-file(SHA1 ${frontal} digest)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${frontal})
-set_source_files_properties(detector.cpp TARGET_DIRECTORY facespace PROPERTIES
-                            COMPILE_DEFINITIONS "FACESPACE_FRONTAL_FILE=\"${frontal}\";FACESPACE_FRONTAL_DIGEST=${digest}")
-
 add_subdirectory(frontal EXCLUDE_FROM_ALL)

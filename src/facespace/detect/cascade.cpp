@@ -153,7 +153,7 @@ std::vector<Candidate> Cascade::candidates(const Pyramid& picture, Widths widths
     }
   });
   std::vector<Candidate> all;
-  for (const std::vector<Candidate>& part : found) all.insert(all.end(), part.begin(), part.end());
+  for (const std::vector<Candidate>& part : found) all.append_range(part);
   return all;
 }
 

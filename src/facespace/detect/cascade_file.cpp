@@ -1,6 +1,6 @@
-#include <fmt/core.h>
-
 #include "facespace/detect/cascade.hpp"
+
+#include <format>
 
 namespace facespace::detection {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t kMostCells = 64;
 constexpr std::size_t kMostJudges = 16;
 
-std::string judge_name(std::size_t index) { return fmt::format("detector.judge{}", index + 1); }
+std::string judge_name(std::size_t index) { return std::format("detector.judge{}", index + 1); }
 
 void put_look(Archive& archive, const std::string& name, const Look& look) {
   archive.put_numbers(name + ".cells", std::vector<double>{1.0 * look.cells.width, 1.0 * look.cells.height});

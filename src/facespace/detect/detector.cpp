@@ -1,25 +1,20 @@
 #include "facespace/detect/detector.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 
 #include "facespace/base/parallel.hpp"
 #include "facespace/detect/cascade.hpp"
 #include "facespace/store/model_file.hpp"
 
-// The assembler copies the model file into the library.
-asm(".pushsection .rodata\n"
-    "facespace_frontal_begin: .incbin \"" FACESPACE_FRONTAL_FILE
-    "\"\n"
-    "facespace_frontal_end:\n"
-    ".popsection");
-extern "C" [[gnu::visibility("hidden")]] const char facespace_frontal_begin[], facespace_frontal_end[];
-
 namespace facespace {
 namespace {
 
 constexpr std::size_t kLeastMinSize = 12;
+
+constexpr unsigned char kFrontalFile[] = {
+#embed "frontal.fsd"
+};
 
 detection::Widths widths_for(Size picture, const DetectOptions& options) {
   const std::size_t most = options.max_size.value_or(picture.width * 2);
@@ -34,10 +29,10 @@ Point as_point(detection::Place place) { return {place.real(), place.imag()}; }
 
 void DetectOptions::validate() const {
   if (min_size && *min_size < kLeastMinSize) {
-    throw OptionError(fmt::format("min-size is {}; use {} or more", *min_size, kLeastMinSize));
+    throw OptionError(std::format("min-size is {}; use {} or more", *min_size, kLeastMinSize));
   }
   if (max_size && *max_size < min_size.value_or(kLeastMinSize)) {
-    throw OptionError(fmt::format("max-size is {}; use {} or more", *max_size, min_size.value_or(kLeastMinSize)));
+    throw OptionError(std::format("max-size is {}; use {} or more", *max_size, min_size.value_or(kLeastMinSize)));
   }
   if (top == 0) throw OptionError("top is 0; use 1 or more, or leave it unset");
   if (std::isnan(threshold)) throw OptionError("threshold is not a number; 0 is the calibrated one");
@@ -53,7 +48,7 @@ std::vector<Option> options_of(DetectOptions& options) {
 }
 
 Detector Detector::built_in() {
-  static const Detector frontal = from_bytes({facespace_frontal_begin, facespace_frontal_end});
+  static const Detector frontal = from_bytes({reinterpret_cast<const char*>(kFrontalFile), sizeof kFrontalFile});
   return frontal;
 }
 

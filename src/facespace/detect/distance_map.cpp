@@ -1,9 +1,8 @@
 #include "facespace/detect/distance_map.hpp"
 
-#include <fmt/core.h>
-
 #include <bit>
 #include <cmath>
+#include <format>
 #include <numeric>
 
 #include "facespace/base/error.hpp"
@@ -100,7 +99,7 @@ bool is_local_minimum(ConstView<float> map, std::size_t x, std::size_t y) {
 
 FaceSpaceSearch::FaceSpaceSearch(ConstView<float> eigenfaces, Shape window) : window_(window) {
   if (eigenfaces.cols() != window.values() || window.values() == 0 || eigenfaces.rows() == 0) {
-    throw DataError(fmt::format("{} eigenfaces of {} values do not fit a window of {}", eigenfaces.rows(),
+    throw DataError(std::format("{} eigenfaces of {} values do not fit a window of {}", eigenfaces.rows(),
                                 eigenfaces.cols(), to_text(window.size)));
   }
   // 1 - |Wᵀ f|² is the squared distance only for orthonormal axes. A Newton step takes out float's rounding.

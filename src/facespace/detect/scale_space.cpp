@@ -1,7 +1,6 @@
 #include "facespace/detect/scale_space.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <numbers>
 #include <opencv2/imgproc.hpp>
 
@@ -97,7 +96,7 @@ std::vector<Octave> scale_space(const Image& image) {
 
 void BlobOptions::validate() const {
   if (!(min_contrast > 0))
-    throw OptionError(fmt::format("min-contrast is {}; use a positive number of grey levels", min_contrast));
+    throw OptionError(std::format("min-contrast is {}; use a positive number of grey levels", min_contrast));
 }
 
 std::vector<Option> options_of(BlobOptions& options) {

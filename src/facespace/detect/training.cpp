@@ -1,6 +1,6 @@
 #include "facespace/detect/training.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/base/limits.hpp"
 #include "facespace/base/parallel.hpp"
@@ -33,7 +33,7 @@ std::optional<std::size_t> box_column(const Entry& entry, const std::string& nam
   }
   if (!(value >= 0 && value <= limits::kImageSide)) {
     throw DataError(entry.source,
-                    fmt::format("has the {} '{}'; give a number of pixels, 0 or more", name, found->second));
+                    std::format("has the {} '{}'; give a number of pixels, 0 or more", name, found->second));
   }
   return std::lround(value);
 }
@@ -48,14 +48,14 @@ std::optional<Box> listed_box(const Entry& entry) {
 }
 
 void check_box(const Box& box, Size picture, const std::string& source) {
-  const std::string text = fmt::format("the box {}x{} at {},{}", box.width, box.height, box.x, box.y);
+  const std::string text = std::format("the box {}x{} at {},{}", box.width, box.height, box.x, box.y);
   if (std::min(box.width, box.height) < kLeastBoxSide) {
-    throw DataError(source, fmt::format("{} is too small; each side needs {} pixels", text, kLeastBoxSide));
+    throw DataError(source, std::format("{} is too small; each side needs {} pixels", text, kLeastBoxSide));
   }
   if (box.x >= picture.width || box.y >= picture.height || box.width / 2 >= picture.width - box.x ||
       box.height / 2 >= picture.height - box.y) {
     throw DataError(source,
-                    fmt::format("{} lies mostly outside the picture of {}; give x, y, width and height in pixels", text,
+                    std::format("{} lies mostly outside the picture of {}; give x, y, width and height in pixels", text,
                                 to_text(picture)));
   }
 }
@@ -132,13 +132,13 @@ detection::Material gather_material(std::span<const DetectorExample> examples, s
   for (Contribution& part : parts) {
     std::ranges::move(part.material.examples, std::back_inserter(material.examples));
     std::ranges::move(part.material.backgrounds, std::back_inserter(material.backgrounds));
-    aspects.insert(aspects.end(), part.aspects.begin(), part.aspects.end());
+    aspects.append_range(part.aspects);
   }
   std::ranges::sort(aspects);
   material.aspect = aspects[aspects.size() / 2];
   if (std::max(material.aspect, 1 / material.aspect) > kMostAspect) {
     throw DataError(
-        fmt::format("the boxes are typically {:.3g} times as high as wide; give boxes whose long side is at "
+        std::format("the boxes are typically {:.3g} times as high as wide; give boxes whose long side is at "
                     "most {} times the short one",
                     material.aspect, kMostAspect));
   }
@@ -166,9 +166,9 @@ std::vector<DetectorExample> detector_examples(std::span<const Entry> entries) {
 }
 
 void DetectorTrainOptions::validate() const {
-  if (!(effort >= 0.01 && effort <= 4)) throw OptionError(fmt::format("effort is {}; use 0.01 to 4", effort));
+  if (!(effort >= 0.01 && effort <= 4)) throw OptionError(std::format("effort is {}; use 0.01 to 4", to_text(effort)));
   if (!(false_rate >= 0 && false_rate <= 1000))
-    throw OptionError(fmt::format("false-rate is {}; use 0 to 1000", false_rate));
+    throw OptionError(std::format("false-rate is {}; use 0 to 1000", to_text(false_rate)));
 }
 
 std::vector<Option> options_of(DetectorTrainOptions& options) {

@@ -1,8 +1,7 @@
 #include "facespace/evaluate/evaluate.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "facespace/base/error.hpp"
@@ -51,7 +50,7 @@ std::vector<std::vector<Scores>> score_halves(Run run, const Plan& plan, Evaluat
   run.ranks = run.test_training = false;
   run.decides = true;
   const auto explain = [&](const Error& error) {
-    add_note(evaluation.notes, fmt::format("No open-set figures, since with half of the people {}", error.what()));
+    add_note(evaluation.notes, std::format("No open-set figures, since with half of the people {}", error.what()));
   };
   try {
     return score_plan(run, with_half_enrolled(run.pool, plan, evaluation.options), stage);
@@ -72,7 +71,7 @@ void add_results(const Run& run, const Plan& plan, Strangers strangers, Evaluati
     if (result.rank1.total == 0) {
       const LabelledImage& example = run.pool.images[result.outcomes.front().image];
       throw DataError(example.source,
-                      fmt::format("its label '{}' is not enrolled, nor is that of any other test image; "
+                      std::format("its label '{}' is not enrolled, nor is that of any other test image; "
                                   "label both sets alike",
                                   example.label));
     }
@@ -80,12 +79,12 @@ void add_results(const Run& run, const Plan& plan, Strangers strangers, Evaluati
     if (i > 0 && result.components == evaluation.results.back().components) break;
     result.name = to_text(result.method);
     if (!run.components.empty()) {
-      result.name += fmt::format(", {} component{}", *result.components, result.components == 1U ? "" : "s");
+      result.name += std::format(", {} component{}", *result.components, result.components == 1U ? "" : "s");
     }
     result.per_person = plan.per_person;
     result.open_set = summarise_open_set(halves.empty() ? scores[i] : halves[i], run.options.false_accept);
     for (const std::string& note : scores[i].front().notes) {
-      add_note(evaluation.notes, fmt::format("{}: {}", result.method_title(), note));
+      add_note(evaluation.notes, std::format("{}: {}", result.method_title(), note));
     }
     evaluation.results.push_back(std::move(result));
   }
@@ -94,7 +93,7 @@ void add_results(const Run& run, const Plan& plan, Strangers strangers, Evaluati
 std::string duplicates_note(const Evaluation& evaluation) {
   const Duplicate& first = evaluation.duplicates.front();
   const std::size_t count = evaluation.duplicates.size();
-  return fmt::format(
+  return std::format(
       "{} test {} of training images, such as {} and {}. This overlap flatters the figures; "
       "--drop-duplicates removes it",
       count, count == 1 ? "image is a duplicate" : "images are duplicates", evaluation.images[first.test].source,
@@ -152,7 +151,7 @@ Evaluation run_evaluation(const Collection& images, const Collection* test, cons
 }  // namespace
 }  // namespace evaluation
 
-std::string Result::title() const { return per_person ? fmt::format("{}, {} per person", name, *per_person) : name; }
+std::string Result::title() const { return per_person ? std::format("{}, {} per person", name, *per_person) : name; }
 
 Evaluation evaluate(const Collection& images, const EvaluateOptions& options) {
   return evaluation::run_evaluation(images, nullptr, options);

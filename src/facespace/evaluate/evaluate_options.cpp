@@ -1,10 +1,10 @@
 #include "facespace/evaluate/evaluate_options.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/recognize/methods.hpp"
 
 namespace facespace {
@@ -25,8 +25,8 @@ void check_all_used(TrainOptions given, std::span<const Method> methods) {
     const std::vector<std::string_view> users = methods_using(options[i].name);
     const auto uses = [&](Method method) { return std::ranges::count(users, to_text(method)) != 0; };
     require(users.empty() || options[i].get() == usual[i].get() || std::ranges::any_of(methods, uses),
-            fmt::format("none of the chosen methods uses the option {}; leave it out, or add the method {}",
-                        options[i].name, fmt::join(users, " or ")));
+            std::format("none of the chosen methods uses the option {}; leave it out, or add the method {}",
+                        options[i].name, join(users, " or ")));
   }
 }
 
@@ -34,7 +34,7 @@ void check_all_used(TrainOptions given, std::span<const Method> methods) {
 
 std::vector<Option> options_of(EvaluateOptions& o) {
   static const std::string kMethodHelp =
-      fmt::format("Methods to compare: {}. By default the one that train uses", fmt::join(names_of(Method{}), ", "));
+      std::format("Methods to compare: {}. By default the one that train uses", join(names_of(Method{}), ", "));
   std::vector<Option> options{
       {"method", "M,M", o.methods, kMethodHelp},
       {"components", "K,K", o.components, "Numbers of axes to compare, all from one decomposition"},
@@ -59,8 +59,8 @@ std::vector<Option> options_of(EvaluateOptions& o) {
 }
 
 void EvaluateOptions::validate(bool has_test_set) const {
-  require(folds.value_or(2) >= 2, fmt::format("folds is {}; use 2 or more", to_text(folds)));
-  require(repeats >= 1 && repeats <= kMostRepeats, fmt::format("repeats is {}; use 1 to {}", repeats, kMostRepeats));
+  require(folds.value_or(2) >= 2, std::format("folds is {}; use 2 or more", to_text(folds)));
+  require(repeats >= 1 && repeats <= kMostRepeats, std::format("repeats is {}; use 1 to {}", repeats, kMostRepeats));
   require(std::ranges::count(components, 0) == 0, "components is 0; use 1 or more");
   require(std::ranges::count(per_person, 0) == 0, "per-person is 0; use 1 or more");
   require(int{folds.has_value()} + int{leave_one_out} + int{!per_person.empty()} <= 1,

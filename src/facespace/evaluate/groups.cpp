@@ -1,12 +1,13 @@
 #include "facespace/evaluate/groups.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <format>
 #include <map>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/base/names.hpp"
 #include "facespace/dataset/natural_order.hpp"
 
@@ -29,7 +30,7 @@ Values column_values(std::span<const Entry* const> entries, std::string heading)
   }
   if (!has_any(values)) {
     throw OptionError("group-column",
-                      fmt::format("no list has a column '{}' besides its paths and labels; give a list whose first "
+                      std::format("no list has a column '{}' besides its paths and labels; give a list whose first "
                                   "line has that heading",
                                   heading));
   }
@@ -48,7 +49,7 @@ class Rule {
       low_ = high_ = *number;
     }
     if (name.empty() || value_.empty() || (numeric_ && low_ > high_)) {
-      throw OptionError("groups", fmt::format("'{}' is not like front=1-7 or dark=night", text));
+      throw OptionError("groups", std::format("'{}' is not like front=1-7 or dark=night", text));
     }
   }
 
@@ -83,7 +84,7 @@ std::vector<std::string> apply_rules(std::span<const std::string> texts, Values&
   std::vector<std::string> names;
   for (const Rule& rule : rules) {
     if (std::ranges::count(values, rule.name) == 0) {
-      throw OptionError("groups", fmt::format("no image falls in '{}'; change it or leave it out", rule.name));
+      throw OptionError("groups", std::format("no image falls in '{}'; change it or leave it out", rule.name));
     }
     if (std::ranges::count(names, rule.name) == 0) names.push_back(rule.name);
   }
@@ -105,10 +106,10 @@ std::vector<std::string> distinct(const Values& values) {
 Values search_sources(std::span<const Entry* const> entries, const std::string& pattern, const std::string& option) {
   const RE2 expression(pattern, RE2::Quiet);
   if (!expression.ok()) {
-    throw OptionError(option, fmt::format("'{}' is not a regular expression ({})", pattern, expression.error()));
+    throw OptionError(option, std::format("'{}' is not a regular expression ({})", pattern, expression.error()));
   }
   const int bracket = std::min(1, expression.NumberOfCapturingGroups());
-  const bool whole_path = pattern.find('/') != std::string::npos;
+  const bool whole_path = pattern.contains('/');
   const auto text_of = [&](const Entry* entry) {
     return entry->source.substr(whole_path ? 0 : entry->source.rfind('/') + 1);
   };
@@ -121,7 +122,7 @@ Values search_sources(std::span<const Entry* const> entries, const std::string& 
     }
   }
   if (!has_any(values)) {
-    throw OptionError(option, fmt::format("'{}' is found in no name, such as '{}'; change the expression", pattern,
+    throw OptionError(option, std::format("'{}' is found in no name, such as '{}'; change the expression", pattern,
                                           text_of(entries.front())));
   }
   return values;
@@ -133,8 +134,8 @@ std::vector<bool> Groups::select(std::span<const std::string> chosen, const std:
     const auto found = std::ranges::find(names, name);
     if (found == names.end()) {
       throw OptionError(option,
-                        fmt::format("there is no group '{}'; choose among {}", name,
-                                    fmt::join(std::span(names).first(std::min<std::size_t>(names.size(), 20)), ", ")));
+                        std::format("there is no group '{}'; choose among {}", name,
+                                    join(std::span(names).first(std::min<std::size_t>(names.size(), 20)), ", ")));
     }
     selected[found - names.begin()] = true;
   }

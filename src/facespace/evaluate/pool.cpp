@@ -1,9 +1,8 @@
 #include "facespace/evaluate/pool.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
+#include <format>
 #include <limits>
 #include <map>
 #include <numeric>
@@ -134,7 +133,7 @@ Pool make_pool(const Collection& images, const Collection* test, const EvaluateO
   const bool drops = options.drop_duplicates && firsts.size() < kept.size();
   if (drops) {
     notes.push_back(
-        fmt::format("Left out {} of {} images as copies of others", kept.size() - firsts.size(), kept.size()));
+        std::format("Left out {} of {} images as copies of others", kept.size() - firsts.size(), kept.size()));
     keep(kept, firsts);
     keep(pool.prints, firsts);
     shared.samples = select_rows(shared.samples, firsts);
@@ -148,7 +147,7 @@ Pool make_pool(const Collection& images, const Collection* test, const EvaluateO
     Crops& crops = pool.crops.emplace_back(shared);
     if (can_share(contender, leader, shared.layout)) continue;
     if (leader.treat_as == TreatAs::photos) {
-      notes.push_back(fmt::format("{} takes the photos as they are; to give it the faces, use --treat-as photos",
+      notes.push_back(std::format("{} takes the photos as they are; to give it the faces, use --treat-as photos",
                                   to_text(contender.method)));
     }
     contender.treat_as = TreatAs::crops;

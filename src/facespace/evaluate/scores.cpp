@@ -38,7 +38,7 @@ class Examiner {
         }
       }
     });
-    for (const std::vector<float>& distances : kept) others.insert(others.end(), distances.begin(), distances.end());
+    for (const std::vector<float>& distances : kept) others.append_range(distances);
     return outcomes;
   }
 

@@ -1,13 +1,13 @@
 #include "facespace/evaluate/splits.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 #include <set>
 #include <unordered_map>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/base/random.hpp"
 
@@ -87,29 +87,29 @@ Protocol cross_validation(const Pool& pool, const EvaluateOptions& options, std:
   }
   if (const std::size_t single = people_with_at_most(pool, 1); single != 0) {
     notes.push_back(
-        fmt::format("People with one image are enrolled but never tested: {} of {}", single, person_count(pool)));
+        std::format("People with one image are enrolled but never tested: {} of {}", single, person_count(pool)));
   }
-  const std::string data = fmt::format("{} images of {} people", pool.images.size(), person_count(pool));
+  const std::string data = std::format("{} images of {} people", pool.images.size(), person_count(pool));
   return {options.leave_one_out
-              ? fmt::format("Leave-one-out on {}", data)
-              : fmt::format("{}-fold cross-validation on {}, seed {}", plan.count, data, options.seed),
+              ? std::format("Leave-one-out on {}", data)
+              : std::format("{}-fold cross-validation on {}, seed {}", plan.count, data, options.seed),
           {plan}};
 }
 
 Protocol draws(const Pool& pool, const EvaluateOptions& options, bool fixed, std::vector<std::string>& notes) {
   const std::set<std::size_t> counts(options.per_person.begin(), options.per_person.end());
   Protocol protocol{
-      fmt::format("Trained on {} per person, drawn {} times with seed {} from {} images of {} people; tested on {}",
-                  fmt::join(counts, ", "), options.repeats, options.seed, std::ranges::count(pool.may_train, true),
+      std::format("Trained on {} per person, drawn {} times with seed {} from {} images of {} people; tested on {}",
+                  join(counts, ", "), options.repeats, options.seed, std::ranges::count(pool.may_train, true),
                   people_with_at_most(pool, pool.images.size()),
-                  fixed ? fmt::format("{} others", std::ranges::count(pool.may_test, true)) : "the rest")};
+                  fixed ? std::format("{} others", std::ranges::count(pool.may_test, true)) : "the rest")};
   for (const std::size_t count : counts) protocol.plans.push_back(draw_plan(pool, count, options));
   const std::size_t most = *counts.rbegin();
   if (protocol.plans.back().split(0).test.empty()) {
-    throw DataError(fmt::format("per-person is {}, which leaves no image to test on; use fewer", most));
+    throw DataError(std::format("per-person is {}, which leaves no image to test on; use fewer", most));
   }
   if (const std::size_t few = people_with_at_most(pool, fixed ? most - 1 : most); few != 0) {
-    notes.push_back(fmt::format("People with too few images for {} per person train on all that they have{}: {} of {}",
+    notes.push_back(std::format("People with too few images for {} per person train on all that they have{}: {} of {}",
                                 most, fixed ? "" : ", and are not tested", few, person_count(pool)));
   }
   return protocol;
@@ -118,7 +118,7 @@ Protocol draws(const Pool& pool, const EvaluateOptions& options, bool fixed, std
 Protocol fixed_split(const Pool& pool) {
   const Split split = split_by(pool, [&](std::size_t image) { return pool.may_train[image]; });
   if (split.test.empty()) throw DataError("every test image is a copy of a training image; test on other images");
-  return {fmt::format("Trained on {} images of {} people; tested on {} images", split.training.size(),
+  return {std::format("Trained on {} images of {} people; tested on {} images", split.training.size(),
                       people_with_at_most(pool, pool.images.size()), split.test.size()),
           {{1, [split](std::size_t /*only*/) { return Split(split); }}}};
 }

@@ -8,7 +8,7 @@ namespace facespace::evaluation {
 namespace {
 
 template <class T>
-std::vector<T> joined(std::span<const Scores> splits, std::vector<T> Scores::*field) {
+std::vector<T> joined(std::span<const Scores> splits, std::vector<T> Scores::* field) {
   std::vector<T> all;
   for (const Scores& scores : splits) all.insert(all.end(), (scores.*field).begin(), (scores.*field).end());
   return all;

@@ -1,9 +1,9 @@
 #include "facespace/evaluate/tables.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
+#include "facespace/base/join.hpp"
 #include "facespace/base/text_table.hpp"
 #include "facespace/dataset/csv_writer.hpp"
 
@@ -11,8 +11,8 @@ namespace facespace {
 namespace evaluation {
 namespace {
 
-std::string out_of(const Rate& rate) { return fmt::format("{}/{}", rate.count, rate.total); }
-std::string with_count(const Rate& rate) { return fmt::format("{} ({})", percent(rate.value()), out_of(rate)); }
+std::string out_of(const Rate& rate) { return std::format("{}/{}", rate.count, rate.total); }
+std::string with_count(const Rate& rate) { return std::format("{} ({})", percent(rate.value()), out_of(rate)); }
 std::string equal_error(const Roc& roc) { return roc.points.empty() ? "-" : percent(roc.equal_error_rate); }
 
 Cells transposed(const Cells& cells) {
@@ -30,22 +30,22 @@ Cells confusion_cells(const Evaluation& evaluation) {
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < std::min(kListed, result.confusions.size()); ++i) {
       const Confusion& confusion = result.confusions[i];
-      parts.push_back(fmt::format("{} as {} ({})", confusion.label, confusion.taken_for, confusion.count));
+      parts.push_back(std::format("{} as {} ({})", confusion.label, confusion.taken_for, confusion.count));
     }
-    if (!parts.empty()) cells.push_back({result.title(), fmt::to_string(fmt::join(parts, ", "))});
+    if (!parts.empty()) cells.push_back({result.title(), join(parts, ", ")});
   }
   return cells.size() > 1 ? cells : Cells();
 }
 
 }  // namespace
 
-std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+std::string percent(double share) { return std::format("{:.1f}%", 100 * share); }
 
 Cells results_cells(const Evaluation& evaluation) {
   Cells cells{{"Method", "Rank-1", "95% interval", "Errors", "Rank-5", "Open-set EER", "Distance EER"}};
   for (const Result& result : evaluation.results) {
     cells.push_back({result.title(), percent(result.rank1.value()),
-                     fmt::format("{:.1f}-{}", 100 * result.interval.low, percent(result.interval.high)),
+                     std::format("{:.1f}-{}", 100 * result.interval.low, percent(result.interval.high)),
                      out_of(result.rank1.complement()), percent(result.within_rank(5)),
                      equal_error(result.open_set ? result.open_set->curve : Roc()), equal_error(result.verification)});
   }
@@ -54,7 +54,7 @@ Cells results_cells(const Evaluation& evaluation) {
 
 Cells open_set_cells(const Evaluation& evaluation) {
   Cells cells{{"Open set", "Enrolled named", "Strangers passed",
-               fmt::format("Named if {:g}% pass", 100 * evaluation.options.training.false_accept)}};
+               std::format("Named if {:g}% pass", 100 * evaluation.options.training.false_accept)}};
   for (const Result& result : evaluation.results) {
     if (const std::optional<OpenSet>& open = result.open_set) {
       cells.push_back({result.title(), with_count(open->named), with_count(open->strangers_passed),
@@ -100,7 +100,7 @@ std::string evaluation_table(const Evaluation& evaluation) {
     if (!cells.empty()) text += '\n' + format_table(cells);
   };
   add(results_cells(evaluation));
-  text += fmt::format("{}\n", kEqualErrorLegend);
+  text += std::format("{}\n", kEqualErrorLegend);
   add(group_cells(evaluation));
   add(open_set_cells(evaluation));
   if (!evaluation.open_set_protocol.empty()) text += evaluation.open_set_protocol + ".\n";

@@ -225,12 +225,12 @@ void fold(ConstView<float> roots, MatrixView<float> even, MatrixView<float> odd)
   }
 }
 
-void histogram_kernel(ConstView<float> picture, ConstView<float> filters, Grid grid, CellValues& result) {
+CellValues histogram_kernel(ConstView<float> picture, ConstView<float> filters, Grid grid) {
   const Phases phases(grid);
   Matrix<float> maps(kFilters, phases.plane_size());
   first_stage(phases, picture, filters.data(), maps);
 
-  result = {Matrix<float>::uninitialized(kBins, phases.cells), phases.cell_stride};
+  CellValues result{Matrix<float>::uninitialized(kBins, phases.cells), phases.cell_stride};
   auto codes = Matrix<std::uint8_t>::uninitialized(2 * kCellSide, phases.length);
   auto roots = Matrix<float>::uninitialized(kCodes, phases.cells);
   CodeCounter counter(phases, grid);
@@ -246,6 +246,7 @@ void histogram_kernel(ConstView<float> picture, ConstView<float> filters, Grid g
     counter.count(codes.view().middle_rows((1 - kept) * kCellSide, kCellSide), roots);
     fold(roots, even.middle_rows(kCodes, kCodes / 2), odd);
   }
+  return result;
 }
 
 }  // namespace facespace::eigenfilter::HWY_NAMESPACE
@@ -257,9 +258,7 @@ namespace facespace::eigenfilter {
 HWY_EXPORT(histogram_kernel);
 
 CellValues code_histograms(ConstView<float> picture, ConstView<float> filters, Grid grid) {
-  CellValues result;
-  HWY_DYNAMIC_DISPATCH(histogram_kernel)(picture, filters, grid, result);
-  return result;
+  return HWY_DYNAMIC_DISPATCH(histogram_kernel)(picture, filters, grid);
 }
 
 }  // namespace facespace::eigenfilter

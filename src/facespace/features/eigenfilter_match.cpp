@@ -64,13 +64,13 @@ std::array<std::int32_t, kMoveLanes> move_costs() {
 }
 
 /// Each block gets a row of the table: for each plane, the cell that each move leads to.
-void table_kernel(ConstView<std::uint8_t> descriptors, Grid grid, Matrix<std::int32_t>& table) {
+Matrix<std::int32_t> table_kernel(ConstView<std::uint8_t> descriptors, Grid grid) {
   constexpr std::size_t kCopied = 2 * kReach + 2;  // More than a row of moves; the next row overwrites the rest.
   const std::size_t stride = grid.cells.width + 2 * kReach;
   const Matrix<std::int32_t> planes = cell_planes(descriptors, grid.cells, stride);
   const std::array costs = move_costs();
   const Size blocks = grid.blocks();
-  table = Matrix<std::int32_t>::uninitialized(blocks.area(), (1 + kWords) * kMoveLanes);
+  auto table = Matrix<std::int32_t>::uninitialized(blocks.area(), (1 + kWords) * kMoveLanes);
   for (std::size_t block = 0; block < blocks.area(); ++block) {
     std::int32_t* HWY_RESTRICT row = table.row(block).data();
     const std::int32_t* top = &planes(0, 2 * (block / blocks.width * stride + block % blocks.width) + kReach);
@@ -84,6 +84,7 @@ void table_kernel(ConstView<std::uint8_t> descriptors, Grid grid, Matrix<std::in
     }
     for (std::size_t lane = 0; lane < kMoveLanes; ++lane) row[lane] -= costs[lane];
   }
+  return table;
 }
 
 /// Copies a row of a candidate's blocks, each to every kTogether'th descriptor of `staged`, and asks memory for
@@ -219,9 +220,8 @@ namespace facespace::eigenfilter {
 HWY_EXPORT(table_kernel);
 HWY_EXPORT(score_kernel);
 
-ElasticQuery::ElasticQuery(ConstView<std::uint8_t> descriptors, Grid grid) : blocks_(grid.blocks()) {
-  HWY_DYNAMIC_DISPATCH(table_kernel)(descriptors, grid, table_);
-}
+ElasticQuery::ElasticQuery(ConstView<std::uint8_t> descriptors, Grid grid)
+    : blocks_(grid.blocks()), table_(HWY_DYNAMIC_DISPATCH(table_kernel)(descriptors, grid)) {}
 
 void ElasticQuery::score(std::span<const Stored> candidates, std::span<float> scores, Lines lines) const {
   HWY_DYNAMIC_DISPATCH(score_kernel)(table_, blocks_, candidates, lines, scores.data());

@@ -1,8 +1,7 @@
 #include "facespace/features/lbp.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 #include <numbers>
 #include <numeric>
 #include <optional>
@@ -44,7 +43,7 @@ Size cell_size(Size size, const LbpOptions& options) {
   const Size least{margin + options.grid.width, margin + options.grid.height};
   if (size.width < least.width || size.height < least.height) {
     throw DataError(
-        fmt::format("the picture is {} but radius {} and grid {} need at least {}; use a larger picture "
+        std::format("the picture is {} but radius {} and grid {} need at least {}; use a larger picture "
                     "or a coarser grid",
                     to_text(size), options.radius, to_text(options.grid), to_text(least)));
   }
@@ -130,14 +129,14 @@ void recover_counts(LbpHistogram& histogram) {
 void LbpOptions::validate() const {
   constexpr std::size_t kMostNeighbors = 24;
   if (radius < 1 || radius > limits::kImageSide) {
-    throw OptionError(fmt::format("radius is {}; use 1 to {}", radius, limits::kImageSide));
+    throw OptionError(std::format("radius is {}; use 1 to {}", radius, limits::kImageSide));
   }
   if (neighbors < 1 || neighbors > kMostNeighbors) {
-    throw OptionError(fmt::format("neighbors is {}; use 1 to {}", neighbors, kMostNeighbors));
+    throw OptionError(std::format("neighbors is {}; use 1 to {}", neighbors, kMostNeighbors));
   }
   const std::size_t most_cells = limits::kDimensions >> neighbors;
   if (grid.width < 1 || grid.height < 1 || grid.width > most_cells / grid.height) {
-    throw OptionError(fmt::format("grid is {}; with {} neighbors use 1 to {} cells, or use fewer neighbors",
+    throw OptionError(std::format("grid is {}; with {} neighbors use 1 to {} cells, or use fewer neighbors",
                                   to_text(grid), neighbors, most_cells));
   }
 }
@@ -166,7 +165,7 @@ LbpHistogram lbp_histogram(SamplesView picture, const LbpOptions& options) {
 Samples lbp_counts(SamplesView pictures, Size size, const LbpOptions& options) {
   const Size cell = cell_size(size, options);
   if (pictures.cols() != size.area()) {
-    throw DataError(fmt::format("the samples have {} values but a grey picture of {} has {}", pictures.cols(),
+    throw DataError(std::format("the samples have {} values but a grey picture of {} has {}", pictures.cols(),
                                 to_text(size), size.area()));
   }
   return cell.area() <= UINT8_MAX ? count_rows<std::uint8_t>(pictures, size, cell, options)
@@ -175,7 +174,7 @@ Samples lbp_counts(SamplesView pictures, Size size, const LbpOptions& options) {
 
 LbpHistogram lbp_histogram_in(SamplesView histograms, std::size_t row, const LbpOptions& options) {
   if (histograms.cols() != options.bins() || histograms.as<double>() != nullptr) {
-    throw DataError(fmt::format("the histograms have {} bins but {} neighbors on a grid of {} make {}, in 8 or 32 bits",
+    throw DataError(std::format("the histograms have {} bins but {} neighbors on a grid of {} make {}, in 8 or 32 bits",
                                 histograms.cols(), options.neighbors, to_text(options.grid), options.bins()));
   }
   const auto* bytes = histograms.as<std::uint8_t>();
@@ -186,7 +185,7 @@ LbpHistogram lbp_histogram_in(SamplesView histograms, std::size_t row, const Lbp
   const auto least = static_cast<float>(pixels * 1e-9);
   const auto sound = [least](float count) { return count >= least; };
   if (!(pixels >= 1 && pixels <= limits::kImagePixels) || !std::ranges::all_of(histogram.counts, sound)) {
-    throw DataError(fmt::format("histogram {} holds neither counts nor shares of its cells", row));
+    throw DataError(std::format("histogram {} holds neither counts nor shares of its cells", row));
   }
   histogram.scale = scale_for(pixels);
   if (pixels == 1) recover_counts(histogram);

@@ -149,13 +149,11 @@ void LbpGallery::compare_each(std::size_t count, const Source& histogram_of, Mat
 }
 
 void LbpGallery::compare(std::span<const SamplesView> pictures, MatrixView<float> distances) const {
-  compare_each(
-      pictures.size(), [&](std::size_t i) { return lbp_histogram(pictures[i], options_); }, distances);
+  compare_each(pictures.size(), [&](std::size_t i) { return lbp_histogram(pictures[i], options_); }, distances);
 }
 
 void LbpGallery::compare_histograms(SamplesView rows, MatrixView<float> distances) const {
-  compare_each(
-      rows.rows(), [&](std::size_t row) { return lbp_histogram_in(rows, row, options_); }, distances);
+  compare_each(rows.rows(), [&](std::size_t row) { return lbp_histogram_in(rows, row, options_); }, distances);
 }
 
 }  // namespace facespace

@@ -9,6 +9,6 @@ facespace_layer(image
   TEST_LIBRARIES deps::deflate deps::opencv_core deps::opencv_imgproc)
 
 add_library(facespace_magick MODULE magick.cpp)
-target_link_libraries(facespace_magick PRIVATE facespace deps::magick fmt::fmt gomp)
+target_link_libraries(facespace_magick PRIVATE facespace deps::magick gomp)
 set_target_properties(facespace_magick PROPERTIES PREFIX "" OUTPUT_NAME facespace-magick
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} INSTALL_RPATH $ORIGIN)

@@ -1,8 +1,7 @@
 #include "facespace/image/arrays.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 #include <limits>
 
 #include "facespace/base/error.hpp"
@@ -99,7 +98,7 @@ Samples to_levels(const Samples& values, PixelFormat format) {
 
 void check_channels(PixelFormat format) {
   if (format.channels < 1 || format.channels > 4) {
-    throw DataError(fmt::format("pictures have {} channels; give 1 (grey), 3 (RGB) or 4 (RGBA), on the last axis",
+    throw DataError(std::format("pictures have {} channels; give 1 (grey), 3 (RGB) or 4 (RGBA), on the last axis",
                                 format.channels));
   }
 }
@@ -136,7 +135,7 @@ Samples narrowed(const Samples& values) {
 Pictures to_pictures(const Samples& rows, Size size, PixelFormat format) {
   check_channels(format);
   if (rows.cols() != size.area() * format.channels) {
-    throw DataError(fmt::format("rows of {} values are not pictures of {} pixels with {} channels", rows.cols(),
+    throw DataError(std::format("rows of {} values are not pictures of {} pixels with {} channels", rows.cols(),
                                 to_text(size), format.channels));
   }
   return {{size, colour_channels(format)}, to_levels(rows, format)};
@@ -145,7 +144,7 @@ Pictures to_pictures(const Samples& rows, Size size, PixelFormat format) {
 Image to_image(const Samples& rows, PixelFormat format) {
   check_channels(format);
   if (rows.cols() % format.channels != 0) {
-    throw DataError(fmt::format("rows of {} values are not pixels of {} channels", rows.cols(), format.channels));
+    throw DataError(std::format("rows of {} values are not pixels of {} channels", rows.cols(), format.channels));
   }
   return {{{rows.cols() / format.channels, rows.rows()}, colour_channels(format)}, to_levels(rows, format)};
 }

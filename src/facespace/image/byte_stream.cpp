@@ -1,11 +1,11 @@
 #include "facespace/image/byte_stream.hpp"
 
-#include <fmt/core.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <format>
 #include <system_error>
 #include <utility>
 
@@ -36,7 +36,7 @@ bool ByteStream::read_more() {
 
 bool ByteStream::has(std::size_t count) {
   if (count > limits::kFrameBytes) {
-    throw DataError(fmt::format("is longer than the limit of {} bytes; send smaller frames", limits::kFrameBytes));
+    throw DataError(std::format("is longer than the limit of {} bytes; send smaller frames", limits::kFrameBytes));
   }
   while (buffer_.size() - start_ < count) {
     if (!read_more()) return false;

@@ -1,10 +1,10 @@
 #include "facespace/image/codecs.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
 #include <libexif/exif-data.h>
 
 #include <algorithm>
+#include <format>
 #include <memory>
 #include <new>
 
@@ -19,7 +19,7 @@ const Magick& magick() {
     Dl_info library{};
     dladdr(kName, &library);
     void* plugin = dlopen(std::filesystem::path(library.dli_fname).replace_filename(kName).c_str(), RTLD_LAZY);
-    if (plugin == nullptr) throw FileError(fmt::format("{}; install facespace again", dlerror()));
+    if (plugin == nullptr) throw FileError(std::format("{}; install facespace again", dlerror()));
     return static_cast<const Magick*>(dlsym(plugin, "kFacespaceMagick"));
   }();
   return *kPlugin;
@@ -46,14 +46,14 @@ void check_size(Size size, const std::string& source) {
 }
 
 void refuse_size(const std::string& source, std::string_view size) {
-  throw DataError(source, fmt::format("claims to be {}; a picture may have sides of 1 to {} and at most {} "
+  throw DataError(source, std::format("claims to be {}; a picture may have sides of 1 to {} and at most {} "
                                       "pixels, so resize it or leave it out",
                                       size, limits::kImageSide, limits::kImagePixels));
 }
 
 void refuse_damage(const std::string& source, std::string_view format, std::string_view reason) {
   throw DataError(source,
-                  fmt::format("is a damaged or cut-off {} file ({}); replace it or leave it out", format, reason));
+                  std::format("is a damaged or cut-off {} file ({}); replace it or leave it out", format, reason));
 }
 
 }  // namespace facespace::codecs

@@ -1,9 +1,9 @@
 #include "facespace/image/convert.hpp"
 
-#include <fmt/core.h>
-
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
+
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/image/mat.hpp"
@@ -33,7 +33,7 @@ cv::Mat to_colour(const cv::Mat& grey) {
 template <class T>
 void conform_into(const Image& image, Shape shape, std::span<T> row) {
   if (image.shape.values() == 0 || shape.values() == 0 || row.size() != shape.values()) {
-    throw DataError(fmt::format("a picture of {} cannot be brought to {} in {} values", to_text(image.shape.size),
+    throw DataError(std::format("a picture of {} cannot be brought to {} in {} values", to_text(image.shape.size),
                                 to_text(shape.size), row.size()));
   }
   const MatrixView target(row.data(), shape.size.height, shape.size.width * shape.channels);

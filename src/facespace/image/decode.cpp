@@ -1,9 +1,8 @@
 #include "facespace/image/decode.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
@@ -18,7 +17,7 @@ using namespace codecs;
 ImageFormat known_format(std::string_view bytes, const std::string& source) {
   if (bytes.empty()) throw DataError(source, "is empty; replace the file or leave it out");
   const std::optional<ImageFormat> format = format_by_content(bytes);
-  if (!format) throw DataError(source, fmt::format("is not a {} picture; convert it or leave it out", kImageFormats));
+  if (!format) throw DataError(source, std::format("is not a {} picture; convert it or leave it out", kImageFormats));
   return *format;
 }
 

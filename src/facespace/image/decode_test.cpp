@@ -1,9 +1,8 @@
 #include "facespace/image/decode.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <csignal>
+#include <format>
 #include <vector>
 
 #include "facespace/base/deflate.hpp"
@@ -83,7 +82,7 @@ TEST(Decode, ReadsBackEveryFormatByContentOnManyThreads) {
     const std::string extension = kExtensions[i / 2];
     const bool colour = i % 2 == 1;
     const Image picture = smooth_picture(colour ? 3 : 1);
-    const fs::path path = folder / fmt::format("Zoë שלום 你好 [{}]{}", i, extension);
+    const fs::path path = folder / std::format("Zoë שלום 你好 [{}]{}", i, extension);
     write_image(path, picture);
     const bool lossy = extension == ".jpg" || extension == ".webp" || extension == ".gif";
     EXPECT_LE(difference(read_image(path, colour), picture).mean, lossy ? 6 : 0) << path;
@@ -91,7 +90,7 @@ TEST(Decode, ReadsBackEveryFormatByContentOnManyThreads) {
     EXPECT_EQ(peek_size(read_file(path), "a"), picture.shape.size);
   });
   EXPECT_TRUE(refuses<OptionError>([&] { write_image(folder / "a.svg", smooth_picture()); }, {"a.svg", ".png"}));
-  struct sigaction action {};
+  struct sigaction action{};
   sigaction(SIGINT, nullptr, &action);
   EXPECT_TRUE(action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN);
 }
@@ -122,8 +121,8 @@ TEST(Decode, DeepPicturesAreScaledByTheirRange) {
     const int middle = most / 3 + 1;
     const Image expected = grey_row({0, 255.0F * middle / most, 255});
     const auto sample = [&](int value) { return big_endian(value).substr(most > 255 ? 2 : 3); };
-    for (const std::string& file : {fmt::format("P2\n# note\n3 1\n{0}\n0 {1} {0}\n", most, middle),
-                                    fmt::format("P5 3 1 {}\n", most) + sample(0) + sample(middle) + sample(most)}) {
+    for (const std::string& file : {std::format("P2\n# note\n3 1\n{0}\n0 {1} {0}\n", most, middle),
+                                    std::format("P5 3 1 {}\n", most) + sample(0) + sample(middle) + sample(most)}) {
       EXPECT_LT(difference(decode_image(file, "a"), expected).largest, 0.004) << file;
     }
   }
@@ -276,7 +275,7 @@ TEST_F(RealPictures, AllLoadAndTheFastDecodersAgreeWithGraphicsMagick) {
 
 TEST_F(RealPictures, TheEightOrientationsShowOneScene) {
   const auto thumbnail = [](int orientation) {
-    const Image photo = read_image(testing::data_folder() / fmt::format("formats/exif/Portrait_{}.jpg", orientation));
+    const Image photo = read_image(testing::data_folder() / std::format("formats/exif/Portrait_{}.jpg", orientation));
     EXPECT_EQ(photo.shape.size, (Size{1200, 1800}));
     return conform(photo, {{40, 60}, 1});
   };

@@ -1,9 +1,8 @@
 #include "facespace/image/frames.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
+#include <format>
 #include <utility>
 
 #include "facespace/base/error.hpp"
@@ -106,7 +105,7 @@ FrameReader::~FrameReader() = default;
 std::optional<VideoFrame> FrameReader::next() {
   State& state = *state_;
   if (state.lost) return std::nullopt;
-  VideoFrame frame{state.frames, fmt::format("{}[{}]", state.name, state.frames)};
+  VideoFrame frame{state.frames, std::format("{}[{}]", state.name, state.frames)};
   std::string_view bytes;
   state.lost = true;
   try {

@@ -1,6 +1,6 @@
 #include "facespace/image/image.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
 
@@ -8,7 +8,7 @@ namespace facespace {
 
 Image as_image(SamplesView sample, Shape shape) {
   if (sample.rows() != 1 || sample.cols() != shape.values()) {
-    throw DataError(fmt::format("{} x {} values are not one picture of {} pixels with {} channels", sample.rows(),
+    throw DataError(std::format("{} x {} values are not one picture of {} pixels with {} channels", sample.rows(),
                                 sample.cols(), to_text(shape.size), shape.channels));
   }
   return {shape, sample.visit([&](auto view) {

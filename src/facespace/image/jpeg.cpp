@@ -1,7 +1,6 @@
-#include <fmt/core.h>
-
 #include <csetjmp>
 #include <cstdio>
+#include <format>
 #include <new>
 #include <vector>
 // jpeglib.h needs <cstdio> before it, and jerror.h after it.
@@ -67,7 +66,7 @@ class JpegReader {
     if (setjmp(failure_) == 0) return calls();
     if (info_.input_scan_number > kMostScans) {
       throw DataError(source_,
-                      fmt::format("is past the limit of {} scans; save it again as a plain JPEG file", kMostScans));
+                      std::format("is past the limit of {} scans; save it again as a plain JPEG file", kMostScans));
     }
     if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
     char reason[JMSG_LENGTH_MAX];

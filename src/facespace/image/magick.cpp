@@ -1,7 +1,7 @@
-#include <fmt/core.h>
 #include <magick/api.h>
 
 #include <cstring>
+#include <format>
 #include <memory>
 #include <mutex>
 
@@ -66,7 +66,7 @@ class Call {
 MagickImage checked(::Image* result, const Call& call, ImageFormat format, const std::string& source) {
   MagickImage image(result, &DestroyImageList);
   if (image && call.problem.severity < ErrorException) return image;
-  if (call.reason().find("limit exceeded") != std::string_view::npos) refuse_size(source, "larger than the limits");
+  if (call.reason().contains("limit exceeded")) refuse_size(source, "larger than the limits");
   refuse_damage(source, coder_name(format), call.reason());
 }
 
@@ -118,7 +118,7 @@ Image magick_decode(std::string_view bytes, ImageFormat format, const std::strin
   auto words = Matrix<std::uint16_t>::uninitialized(image->rows, image->columns * channels.size());
   if (DispatchImage(image.get(), 0, 0, image->columns, image->rows, channels.c_str(), ShortPixel, words.data(),
                     &call.problem) == MagickFail) {
-    throw DataError(source, fmt::format("cannot be decoded ({}); replace it or leave it out", call.reason()));
+    throw DataError(source, std::format("cannot be decoded ({}); replace it or leave it out", call.reason()));
   }
   return to_image(to_levels(words), {.channels = channels.size(), .range = Range::byte});
 }
@@ -143,7 +143,7 @@ std::string magick_encode(const Image& image, ImageFormat format) {
   }
   if (!blob) {
     throw DataError(
-        fmt::format("a picture of {} cannot be written as {} ({})", to_text(size), coder_name(format), call.reason()));
+        std::format("a picture of {} cannot be written as {} ({})", to_text(size), coder_name(format), call.reason()));
   }
   return {static_cast<const char*>(blob.get()), length};
 }

@@ -18,7 +18,7 @@ cv::Rect used_part(const Affine& map, cv::Size result, cv::Size source) {
   const double right = result.width, bottom = result.height;
   const std::array corners{map(Point{-1, -1}), map(Point{right, -1}), map(Point{-1, bottom}),
                            map(Point{right, bottom})};
-  const auto range = [&](double Point::*axis, int length) {
+  const auto range = [&](double Point::* axis, int length) {
     const auto [low, high] = std::ranges::minmax(corners, {}, axis);
     return cv::Range(static_cast<int>(std::clamp(low.*axis - 1, 0.0, length - 1.0)),
                      static_cast<int>(std::clamp(high.*axis + 2, 0.0, length - 1.0)) + 1);

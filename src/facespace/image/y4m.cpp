@@ -1,9 +1,9 @@
 #include "facespace/image/y4m.hpp"
 
-#include <fmt/core.h>
-
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
+
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/options.hpp"
@@ -22,7 +22,7 @@ Size chroma_size(Size size, std::string_view kind) {
   if (kind == "411") return divided(4, 1);
   if (kind == "444") return size;
   if (kind == "mono") return {};
-  throw DataError(fmt::format("has the pixel format '{:.20}'; give ffmpeg -pix_fmt yuv420p", kind));
+  throw DataError(std::format("has the pixel format '{:.20}'; give ffmpeg -pix_fmt yuv420p", kind));
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ Size chroma_size(Size size, std::string_view kind) {
 Y4mFormat::Y4mFormat(std::string_view line) {
   constexpr std::size_t kLongestHeader = 4096;
   if (line.size() > kLongestHeader) {
-    throw DataError(fmt::format("has a header past the limit of {} bytes; the stream is damaged", kLongestHeader));
+    throw DataError(std::format("has a header past the limit of {} bytes; the stream is damaged", kLongestHeader));
   }
   std::string width, height, kind = "420", range;
   for (const std::string& field : split(line, ' ')) {

@@ -1,6 +1,6 @@
 #include "facespace/interchange/export.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/interchange/interchange.hpp"
@@ -15,7 +15,7 @@ std::vector<std::string> export_opencv(const Model& model, const std::filesystem
   std::vector<std::string> notes;
   if (const std::optional<Shape>& shape = model.gallery.layout().shape) {
     const bool photos = model.options.treat_as == TreatAs::photos;
-    notes.push_back(fmt::format("Give OpenCV grey pictures of {}{}", to_text(shape->size),
+    notes.push_back(std::format("Give OpenCV grey pictures of {}{}", to_text(shape->size),
                                 photos ? ", cut out by `facespace align`" : ""));
   }
   if (!file.threshold && !model.options.closed_set) {
@@ -23,7 +23,7 @@ std::vector<std::string> export_opencv(const Model& model, const std::filesystem
         "OpenCV cannot use the calibrated threshold, so it will name the nearest person even for a stranger");
   }
   if (file.threshold)
-    notes.push_back(fmt::format("OpenCV will answer -1 at a distance of {:g} or more", *file.threshold));
+    notes.push_back(std::format("OpenCV will answer -1 at a distance of {:g} or more", *file.threshold));
   if (file.numbers_made_up) notes.emplace_back("OpenCV's labels are numbers; getLabelInfo(number) gives the name");
   return notes;
 }

@@ -1,8 +1,8 @@
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <minizip/zip.h>
 
 #include <cstdio>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
@@ -63,7 +63,7 @@ class NpzWriter {
     std::vector<std::u32string> wide;
     std::size_t longest = 1;
     for (const std::string& text : texts) longest = std::max(longest, wide.emplace_back(code_points(text)).size());
-    std::string bytes = npy_header(fmt::format("U{}", longest), shape);
+    std::string bytes = npy_header(std::format("U{}", longest), shape);
     for (std::u32string& text : wide) {
       text.resize(longest);
       bytes += bytes_of<char32_t>(text);
@@ -163,7 +163,7 @@ void write_npz(const Model& model, const std::filesystem::path& path, bool basis
   const Dimensions shape = dimensions_of(model.feature_layout);
   npz.put_integers("shape", std::vector<std::int64_t>(shape.begin(), shape.end()));
   if (!put_basis(npz, model) && basis_only) {
-    throw ModelError(fmt::format("this {} model has no basis, only its gallery; leave out basis-only", method));
+    throw ModelError(std::format("this {} model has no basis, only its gallery; leave out basis-only", method));
   }
   if (!basis_only) put_gallery(npz, model);
   npz.commit();

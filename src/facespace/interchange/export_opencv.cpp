@@ -1,8 +1,8 @@
-#include <fmt/format.h>
-
+#include <format>
 #include <set>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/features/lbp_gallery.hpp"
 #include "facespace/interchange/export.hpp"
 #include "facespace/interchange/integer_text.hpp"
@@ -35,8 +35,8 @@ void require_expressible(const Model& model, const SubspaceEncoder* subspace) {
     refuse_if(subspace->parts().classifier == Classifier::class_mean, "class means", "with --classifier nearest-image");
   }
   if (reasons.empty()) return;
-  throw ModelError(fmt::format("OpenCV cannot express {}; train {}, or export to .npz", fmt::join(reasons, " or "),
-                               fmt::join(cures, " and ")));
+  throw ModelError(std::format("OpenCV cannot express {}; train {}, or export to .npz", join(reasons, " or "),
+                               join(cures, " and ")));
 }
 
 /// A person keeps the number that they were imported with or that their label spells; the others get free

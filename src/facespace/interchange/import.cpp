@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
 #include <cfloat>
+#include <format>
 #include <set>
 
 #include "facespace/base/error.hpp"
@@ -18,7 +17,7 @@ Layout layout_of(const OpenCvModel& file, std::optional<Size> size) {
   if (!size) return {.values = lbph ? file.lbp.bins() : file.mean.size()};
   if (!lbph && size->area() != file.mean.size()) {
     throw OptionError(
-        fmt::format("size {} has {} pixels but the model's pictures have {}; give the size that it was trained on",
+        std::format("size {} has {} pixels but the model's pictures have {}; give the size that it was trained on",
                     to_text(*size), size->area(), file.mean.size()));
   }
   if (lbph) (void)lbp_counts(Matrix<std::uint8_t>(0, size->area()), *size, file.lbp);  // Refuses too small a size.
@@ -34,11 +33,11 @@ std::vector<Record> records_of(const OpenCvModel& file, const std::string& sourc
   }
   std::vector<Record> records;
   for (const std::int32_t label : file.labels) {
-    Record record{.label = std::to_string(label), .source = fmt::format("{}[{}]", source, records.size())};
+    Record record{.label = std::to_string(label), .source = std::format("{}[{}]", source, records.size())};
     if (const auto name = file.names.find(label); name != file.names.end()) record.alias = name->second;
     if (by_name && !record.alias.empty()) {
       // Two people with one name stay two.
-      if (taken.count(record.alias) > 1) record.alias += fmt::format(" ({})", label);
+      if (taken.count(record.alias) > 1) record.alias += std::format(" ({})", label);
       std::swap(record.label, record.alias);
     }
     records.push_back(std::move(record));
@@ -74,7 +73,7 @@ void take_subspace(OpenCvModel& file, Model& model) {
 /// OpenCV reads a threshold of 0 as none.
 double threshold_of(const OpenCvModel& file, const ImportOptions& options) {
   if (options.threshold && !(*options.threshold > 0)) {
-    throw OptionError(fmt::format("threshold is {}; use a distance above 0", *options.threshold));
+    throw OptionError(std::format("threshold is {}; use a distance above 0", *options.threshold));
   }
   const double threshold = options.threshold.value_or(file.threshold.value_or(0));
   return threshold == 0 ? DBL_MAX : std::clamp(threshold, 0.0, DBL_MAX);
@@ -102,7 +101,7 @@ Recognizer import_model(const std::filesystem::path& path, const ImportOptions& 
   (file.kind == OpenCvKind::lbph ? take_lbph : take_subspace)(file, *model);
 
   if (!options.size && file.kind != OpenCvKind::lbph) {
-    model->notes.push_back(fmt::format(
+    model->notes.push_back(std::format(
         "The file gives no picture size, so queries must have {} pixels; with --size WxH others are resized",
         file.mean.size()));
   }

@@ -1,8 +1,7 @@
 #include "facespace/interchange/opencv_file.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 
@@ -11,11 +10,11 @@ namespace {
 
 void check(std::string_view name, SamplesView values, std::size_t rows, std::size_t cols) {
   if (values.rows() != rows || values.cols() != cols) {
-    throw ModelError(fmt::format("'{}' has {} x {} values where the rest of the model needs {} x {}", name,
+    throw ModelError(std::format("'{}' has {} x {} values where the rest of the model needs {} x {}", name,
                                  values.rows(), values.cols(), rows, cols));
   }
   if (first_unusable_row(values) != rows) {
-    throw ModelError(fmt::format("'{}' holds a value that is not a number, or is too large", name));
+    throw ModelError(std::format("'{}' holds a value that is not a number, or is too large", name));
   }
 }
 

@@ -1,6 +1,6 @@
-#include <fmt/core.h>
-
 #include <opencv2/core.hpp>
+
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
@@ -13,7 +13,7 @@ namespace facespace {
 namespace {
 
 void expect(bool sound, std::string_view name) {
-  if (!sound) throw ModelError(fmt::format("'{}' is missing or damaged", name));
+  if (!sound) throw ModelError(std::format("'{}' is missing or damaged", name));
 }
 
 template <class T>
@@ -120,7 +120,7 @@ OpenCvModel parse(const std::string& text) {
 OpenCvModel read_opencv_model(const std::filesystem::path& path) {
   const Stage stage("reading the OpenCV model");
   const auto damaged = [&](std::string_view reason) {
-    return ModelError(path.string(), fmt::format("cannot be used: {}; train and write it again with OpenCV", reason));
+    return ModelError(path.string(), std::format("cannot be used: {}; train and write it again with OpenCV", reason));
   };
   const std::string text = read_opencv_text(path);
   try {

@@ -1,8 +1,7 @@
 #include "facespace/interchange/opencv_recognizer.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
+#include <format>
 #include <map>
 
 #include "facespace/base/error.hpp"
@@ -22,7 +21,7 @@ Size size_of(SamplesView picture) { return {picture.cols(), picture.rows()}; }
 void check_values(std::span<const SamplesView> pictures) {
   for (std::size_t i = 0; i < pictures.size(); ++i) {
     if (size_of(pictures[i]).area() == 0 || first_unusable_row(pictures[i]) != pictures[i].rows()) {
-      throw DataError(fmt::format("picture {} is empty, or holds a NaN, an infinity or a huge value; leave it out", i));
+      throw DataError(std::format("picture {} is empty, or holds a NaN, an infinity or a huge value; leave it out", i));
     }
   }
 }
@@ -56,9 +55,9 @@ OpenCvRecognizer::OpenCvRecognizer(OpenCvKind kind, std::optional<std::size_t> c
 OpenCvRecognizer::OpenCvRecognizer(OpenCvKind kind, const OpenCvModel& file)
     : kind_(kind), labels_(file.labels), histograms_(file.lbp), size_{file.mean.size(), 1} {
   if (file.kind != kind) {
-    throw ModelError(fmt::format("the file holds {}, not {}; read it with a recogniser of its own kind",
+    throw ModelError(std::format("the file holds {}, not {}; read it with a recogniser of its own kind",
                                  kOpenCvWrappers.at(static_cast<std::size_t>(file.kind)),
-                                 kOpenCvWrappers.at(static_cast<std::size_t>(kind))));
+                                 kOpenCvWrappers.at(std::to_underlying(kind))));
   }
   if (kind == OpenCvKind::lbph) {
     histograms_.add_histograms(file.histograms);
@@ -72,12 +71,12 @@ OpenCvRecognizer::OpenCvRecognizer(OpenCvKind kind, const OpenCvModel& file)
 OpenCvRecognizer OpenCvRecognizer::with(std::span<const SamplesView> pictures,
                                         std::span<const std::int32_t> labels) const {
   if (pictures.empty() || pictures.size() != labels.size()) {
-    throw DataError(fmt::format("there are {} pictures and {} labels; give some pictures, and a label for each",
+    throw DataError(std::format("there are {} pictures and {} labels; give some pictures, and a label for each",
                                 pictures.size(), labels.size()));
   }
   check_values(pictures);
   OpenCvRecognizer next = *this;
-  next.labels_.insert(next.labels_.end(), labels.begin(), labels.end());
+  next.labels_.append_range(labels);
   if (kind_ == OpenCvKind::lbph) {
     next.histograms_.add_pictures(pictures);
   } else if (axes_ && pixels_.rows() == 0) {
@@ -127,9 +126,9 @@ Samples OpenCvRecognizer::flattened(std::span<const SamplesView> pictures) const
   std::vector<SamplesView> rows;
   for (const SamplesView& picture : pictures) {
     if (!are_alike(size_of(picture), size_)) {
-      throw DataError(fmt::format("picture {} is {} where {} is expected; resize it", rows.size(),
+      throw DataError(std::format("picture {} is {} where {} is expected; resize it", rows.size(),
                                   to_text(size_of(picture)),
-                                  size_.height == 1 ? fmt::format("one of {} pixels", size_.width) : to_text(size_)));
+                                  size_.height == 1 ? std::format("one of {} pixels", size_.width) : to_text(size_)));
     }
     rows.push_back(picture.visit([&](auto view) { return SamplesView(MatrixView(view.data(), 1, size_.area())); }));
   }

@@ -1,10 +1,9 @@
 #include "facespace/interchange/opencv_text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cstring>
+#include <format>
 #include <utility>
 
 #include "facespace/base/deflate.hpp"
@@ -140,7 +139,7 @@ std::string read_opencv_text(const std::filesystem::path& path) {
     if (screen == 2) found[2] = xml ? kNowhere : screen_yaml_lines(text);
   });
   if (const std::size_t odd = std::ranges::min(found); odd != kNowhere) {
-    throw ModelError(source, fmt::format("is cut short, nested past the limit, or not as OpenCV writes a face model, "
+    throw ModelError(source, std::format("is cut short, nested past the limit, or not as OpenCV writes a face model, "
                                          "at line {}; write it again with OpenCV",
                                          1 + std::ranges::count(std::string_view(text).substr(0, odd), '\n')));
   }

@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include <cfloat>
 #include <charconv>
 #include <cstring>
+#include <format>
 #include <numeric>
 #include <opencv2/core.hpp>
 
@@ -23,16 +22,16 @@ std::string quoted(const std::string& name, bool xml) {
   const auto is_control = [](unsigned char c) { return c < ' '; };
   if (name.size() > kMostBytes || std::ranges::any_of(name, is_control)) {
     throw ModelError(
-        fmt::format("OpenCV cannot store the name '{:.40}', which has a control character or over {} bytes; rename it",
+        std::format("OpenCV cannot store the name '{:.40}', which has a control character or over {} bytes; rename it",
                     name, kMostBytes));
   }
   const std::string_view special = xml ? "\"'<>&" : "\"\\";
   std::string text = "\"";
   for (const char c : name) {
-    if (special.find(c) == std::string_view::npos) {
+    if (!special.contains(c)) {
       text += c;
     } else {
-      text += xml ? fmt::format("&#x{:x};", static_cast<int>(c)) : std::string{'\\', c};
+      text += xml ? std::format("&#x{:x};", static_cast<int>(c)) : std::string{'\\', c};
     }
   }
   return text + '"';

@@ -1,8 +1,7 @@
 #include "facespace/linalg/krylov.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/random.hpp"
@@ -21,7 +20,7 @@ constexpr std::size_t kWorkingBlocks = 3;
 constexpr std::size_t kFewestBasisBlocks = 3;
 
 [[noreturn]] void fail_to_converge(std::string_view cure) {
-  throw DataError(fmt::format("the solver did not converge in {} passes; {}", kMostProducts, cure));
+  throw DataError(std::format("the solver did not converge in {} passes; {}", kMostProducts, cure));
 }
 
 void fill_randomly(std::span<double> values, Random& random) {
@@ -139,7 +138,7 @@ Eigenpairs krylov_eigenpairs(const Operator& apply, std::size_t n, const EigenRe
     if (!keep_unconverged(next, ritz.values, wanted, request.tolerance)) {
       if (wanted > width) {
         throw DataError(
-            fmt::format("that share of the variance takes more than {} components, which is all that fit in "
+            std::format("that share of the variance takes more than {} components, which is all that fit in "
                         "memory; ask for fewer, or allow more memory",
                         widest));
       }

@@ -1,9 +1,9 @@
 #include "facespace/recipe/align.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <complex>
+#include <expected>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
@@ -31,7 +31,7 @@ const MarkScheme& scheme_with(std::size_t points) {
                                                 {68, {{{36, 37, 38, 39, 40, 41}, {42, 43, 44, 45, 46, 47}, {48, 54}}}}};
   const auto found = std::ranges::find(kSchemes, points, &MarkScheme::points);
   if (found != kSchemes.end()) return *found;
-  throw DataError(fmt::format(
+  throw DataError(std::format(
       "has {} landmarks; give 2 (eyes), 3 (eyes and mouth), 5, 20, 58 or 68, or use --ignore-landmarks", points));
 }
 
@@ -45,19 +45,17 @@ Box box_around(std::complex<double> centre, double eye_distance, Size picture) {
   return {x, y, edge(centre.real(), 1, picture.width) - x, edge(centre.imag(), 1, picture.height) - y};
 }
 
-struct AlignedEntry {
-  std::vector<FaceCrop> crops;
-  std::string error;
-};
+/// At least one crop, or why there is none.
+using AlignedEntry = std::expected<std::vector<FaceCrop>, std::string>;
 
 AlignedEntry try_to_align(const Entry& entry, const AlignOptions& options) try {
-  AlignedEntry result{align_faces(entry, options)};
-  if (result.crops.empty()) result.error = entry.source + ": no face was found; give its eyes, or leave it out";
-  return result;
+  std::vector<FaceCrop> crops = align_faces(entry, options);
+  if (crops.empty()) return std::unexpected(entry.source + ": no face was found; give its eyes, or leave it out");
+  return crops;
 } catch (const Cancelled&) {
   throw;
 } catch (const Error& error) {
-  return {.error = error.what()};
+  return std::unexpected(error.what());
 }
 
 }  // namespace
@@ -126,18 +124,23 @@ AlignedFiles write_aligned(std::span<const Entry> entries, const std::filesystem
     std::vector<AlignedEntry> aligned(std::min(batch, entries.size() - first));
     parallel_for(aligned.size(), [&](std::size_t i) {
       aligned[i] = try_to_align(entries[first + i], options);
-      if (aligned[i].crops.size() == 1) write_image_in_folder(paths[first + i], aligned[i].crops[0].crop);
+      if (aligned[i] && aligned[i]->size() == 1) write_image_in_folder(paths[first + i], aligned[i]->front().crop);
       stage.advance();
     });
     for (std::size_t i = first; i < first + aligned.size(); ++i) {
-      const auto& [crops, error] = aligned[i - first];
-      if (crops.empty()) result.failures.push_back({i, error});
-      if (crops.size() == 1) result.files.push_back({entries[i].source, paths[i], crops[0].face});
-      if (crops.size() <= 1) continue;
+      if (!aligned[i - first]) {
+        result.failures.push_back({i, aligned[i - first].error()});
+        continue;
+      }
+      const std::vector<FaceCrop>& crops = *aligned[i - first];
+      if (crops.size() == 1) {
+        result.files.push_back({entries[i].source, paths[i], crops[0].face});
+        continue;
+      }
       result.notes.push_back(
-          fmt::format("{} shows {} faces, so their crops have no label", entries[i].source, crops.size()));
+          std::format("{} shows {} faces, so their crops have no label", entries[i].source, crops.size()));
       for (std::size_t face = 0; face < crops.size(); ++face) {
-        const std::filesystem::path path = names.name_for(entries[i], std::nullopt, fmt::format("-face{}", face + 1));
+        const std::filesystem::path path = names.name_for(entries[i], std::nullopt, std::format("-face{}", face + 1));
         write_image_in_folder(path, crops[face].crop);
         result.files.push_back({entries[i].source, path, crops[face].face});
       }

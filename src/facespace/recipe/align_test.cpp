@@ -28,9 +28,8 @@ TEST(Warp, KeepsARampInPlaceAtEveryScale) {
   const Image source = painted({700, 700}, ramp);
   for (const double scale : {0.4, 1.0, 2.5, 7.3, 15.0}) {
     const Affine map = Affine::similarity(scale, 0.3, {200.25, 100.5});
-    const Image expected = painted({20, 24}, [&](double x, double y) {
-      return ramp(map(Point{x, y}).x, map(Point{x, y}).y);
-    });
+    const Image expected =
+        painted({20, 24}, [&](double x, double y) { return ramp(map(Point{x, y}).x, map(Point{x, y}).y); });
     // A slip of half a source pixel would show as 0.15.
     EXPECT_LT(largest_difference(warp_affine(source, map, {20, 24}).pixels, expected.pixels), 0.04) << scale;
   }
@@ -57,9 +56,8 @@ TEST(Align, GivesOneCropHoweverTheFaceLies) {
     const Affine to_photo = Affine::similarity(random.uniform(0.8, 1.6), random.uniform(-3, 3), {250, 250});
     const std::array marks{to_photo(places[0]), to_photo(places[1]), to_photo(places[2])};
     const Affine to_crop = affine_between(marks, places).value_or(Affine{});
-    const Entry photo{.content = painted({500, 500}, [&](double x, double y) {
-                        return pattern(to_crop(Point{x, y}));
-                      })};
+    const Entry photo{.content =
+                          painted({500, 500}, [&](double x, double y) { return pattern(to_crop(Point{x, y})); })};
     const std::array eyes_swapped{marks[1], marks[0], marks[2]};
     const std::vector<FaceCrop> crops =
         align_faces(photo, {.warp = trial % 2 == 0 ? Warp::affine : Warp::similarity}, eyes_swapped);

@@ -1,6 +1,6 @@
 #include "facespace/recipe/face_cutter.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
@@ -23,8 +23,8 @@ Face filling_face(Size size) { return {.box = {0, 0, size.width, size.height}}; 
 
 Failure not_one_face(const Entry& entry, std::size_t faces) {
   const std::string problem = faces == 0 ? "no face was found; use a picture that shows one from the front"
-                                         : fmt::format("shows {} faces; cut out the one that is meant", faces);
-  return {.message = fmt::format("{}: {}", entry.source, problem), .faces = faces};
+                                         : std::format("shows {} faces; cut out the one that is meant", faces);
+  return {.message = std::format("{}: {}", entry.source, problem), .faces = faces};
 }
 
 }  // namespace
@@ -80,7 +80,7 @@ FaceDataset FaceCutter::load(std::span<const Entry> entries, Faces wanted) const
     const auto& [dataset, faces] = parts[i];
     for (const Failure& failure : dataset.failures) all.dataset.failures.emplace_back(failure).entry = i;
     all.dataset.entries.insert(all.dataset.entries.end(), faces.size(), i);
-    all.faces.insert(all.faces.end(), faces.begin(), faces.end());
+    all.faces.append_range(faces);
     rows.push_back(dataset.samples);
   }
   all.dataset.samples = stack_rows(rows);

@@ -1,8 +1,7 @@
 #include "facespace/recipe/recipe.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <opencv2/core.hpp>
 
 #include "facespace/base/error.hpp"
@@ -68,7 +67,7 @@ Layout Recipe::output_layout(const Layout& input) const {
       layout.shape = kind.reshape(*layout.shape, step.arguments);
       layout.values = layout.shape->values();
     } catch (const OptionError& error) {
-      throw OptionError(fmt::format("step {}", kind.name), error.what());
+      throw OptionError(std::format("step {}", kind.name), error.what());
     }
   }
   return layout;
@@ -79,7 +78,7 @@ Samples Recipe::apply(const Samples& samples, const Layout& layout) const {
   const Layout output = output_layout(layout);
   if (samples.rows() == 0) return Matrix<float>(0, output.values);
   if (samples.cols() != layout.values) {
-    throw DataError(fmt::format("the samples have {} values but their layout has {}", samples.cols(), layout.values));
+    throw DataError(std::format("the samples have {} values but their layout has {}", samples.cols(), layout.values));
   }
   const auto make_row = [&](std::size_t row) {
     cv::Mat picture = samples.visit([&](auto view) { return as_picture(view.row(row), layout); });

@@ -1,8 +1,7 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 #include <utility>
 
 #include "facespace/base/error.hpp"
@@ -46,8 +45,8 @@ std::string argument_text(const StepParameter& parameter, double value) {
 /// Such as "dog[:inner[:outer]]".
 std::string usage(const StepKind& kind) {
   std::string parameters;
-  for (const StepParameter& parameter : kind.parameters) parameters += fmt::format("[:{}", parameter.name);
-  return fmt::format("{}{}{}", kind.name, parameters, std::string(kind.parameters.size(), ']'));
+  for (const StepParameter& parameter : kind.parameters) parameters += std::format("[:{}", parameter.name);
+  return std::format("{}{}{}", kind.name, parameters, std::string(kind.parameters.size(), ']'));
 }
 
 std::string step_text(const StepKind& kind, StepArguments arguments) {
@@ -61,8 +60,8 @@ double parse_argument(const StepParameter& parameter, std::string_view text) {
   double value = 0;
   parse_text(text, value);
   if (value < parameter.least || value > parameter.most || (parameter.whole && value != std::floor(value))) {
-    throw OptionError(fmt::format("{} is {}; use a {}number from {} to {}", parameter.name, text,
-                                  parameter.whole ? "whole " : "", parameter.least, parameter.most));
+    throw OptionError(std::format("{} is {}; use a {}number from {} to {}", parameter.name, text,
+                                  parameter.whole ? "whole " : "", to_text(parameter.least), to_text(parameter.most)));
   }
   return value;
 }
@@ -80,7 +79,7 @@ std::vector<double> parse_arguments(const StepKind& kind, std::span<const std::s
 
 LearnedStep parse_learned(std::size_t kind, std::span<const std::string> texts, std::span<const LearnedStep> earlier) {
   LearnedStep step{static_cast<LearnedStep::Kind>(kind)};
-  if (texts.size() > 1) throw OptionError(fmt::format("too many values; write {}[:K]", kLearnedKinds[kind].name));
+  if (texts.size() > 1) throw OptionError(std::format("too many values; write {}[:K]", kLearnedKinds[kind].name));
   if (!texts.empty()) parse_text(texts[0], step.components);
   if (step.components == 0U) throw OptionError("K is 0; use 1 or more, or leave it out");
   if (std::ranges::count(earlier, step.kind, &LearnedStep::kind) > 0) throw OptionError("comes twice; keep one");
@@ -93,7 +92,7 @@ void parse_text(std::string_view text, Recipe& recipe) {
   const std::string lower = lower_case(std::string(text));
   const std::vector<std::string> parts = split(lower == "none" ? "" : lower, ',');
   if (parts.size() > kMostSteps) {
-    throw OptionError(fmt::format("there are {} steps; use at most {}", parts.size(), kMostSteps));
+    throw OptionError(std::format("there are {} steps; use at most {}", parts.size(), kMostSteps));
   }
   Recipe parsed;
   for (const std::string& part : parts) {
@@ -131,10 +130,10 @@ std::string_view recipe_help() {
   static const std::string help = [] {
     std::string text = "Steps for --preprocess, separated by commas and run in order:";
     for (const StepKind& kind : step_kinds()) {
-      text += fmt::format("\n  {}: {}", usage(kind), kind.help);
-      if (!kind.parameters.empty()) text += fmt::format(" (default {})", step_text(kind, parse_arguments(kind, {})));
+      text += std::format("\n  {}: {}", usage(kind), kind.help);
+      if (!kind.parameters.empty()) text += std::format(" (default {})", step_text(kind, parse_arguments(kind, {})));
     }
-    for (const LearnedKind& kind : kLearnedKinds) text += fmt::format("\n  {}[:K]: {}", kind.name, kind.help);
+    for (const LearnedKind& kind : kLearnedKinds) text += std::format("\n  {}[:K]: {}", kind.name, kind.help);
     return text;
   }();
   return help;

@@ -1,8 +1,7 @@
 #include "facespace/recipe/shape_aligner.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <opencv2/core.hpp>
 
 #include "facespace/appearance/parts.hpp"
@@ -19,7 +18,7 @@ constexpr double kFaceBrightness = 112;  // It leaves room for highlights.
 Image ShapeAligner::crop(const Image& photo, const Face& face, Size size) const {
   using namespace appearance;
   if (std::min(size.width, size.height) < 2 * kShapeMeasurements) {
-    throw DataError(fmt::format("{} is too small for a shape-free face; use 12x12 or more", to_text(size)));
+    throw DataError(std::format("{} is too small for a shape-free face; use 12x12 or more", to_text(size)));
   }
   const ShapeModel& shape = model_.parts().shape;
   const Bounds mean = bounds_of(shape.mean());
@@ -47,7 +46,7 @@ Image without_measurements(const Image& crop) {
 
 AppearanceChoice choose_appearance(AppearanceModel model) {
   const std::uint64_t print = fingerprints(model.parts().cascade.back().joint.basis()).front();
-  return {std::move(model), fmt::format("{}{:016x}", kStoredAppearance, print)};
+  return {std::move(model), std::format("{}{:016x}", kStoredAppearance, print)};
 }
 
 void parse_text(std::string_view text, AppearanceChoice& choice) {

@@ -1,8 +1,7 @@
 #include "facespace/recipe/steps.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/features/light.hpp"
@@ -31,7 +30,7 @@ cv::Mat to_grey(const cv::Mat& picture, StepArguments) {
 void check_sigmas(StepArguments sigmas) {
   if (sigmas[0] >= sigmas[1]) {
     throw OptionError(
-        fmt::format("the inner sigma is {} and the outer {}; make the inner one the smaller", sigmas[0], sigmas[1]));
+        std::format("the inner sigma is {} and the outer {}; make the inner one the smaller", sigmas[0], sigmas[1]));
   }
 }
 
@@ -39,7 +38,7 @@ Shape wavelet_shape(Shape shape, StepArguments arguments) {
   const std::size_t block = std::size_t{1} << static_cast<int>(arguments[1]);
   if (std::min(shape.size.width, shape.size.height) < block) {
     throw OptionError(
-        fmt::format("needs {} pixels a side but the pictures are {}; use fewer levels", block, to_text(shape.size)));
+        std::format("needs {} pixels a side but the pictures are {}; use fewer levels", block, to_text(shape.size)));
   }
   return {{(shape.size.width + block - 1) / block, (shape.size.height + block - 1) / block}, shape.channels};
 }

@@ -1,8 +1,7 @@
 #include "facespace/recognize/answer.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
+#include <format>
 
 #include "facespace/base/error.hpp"
 
@@ -25,7 +24,7 @@ void QueryOptions::validate() const {
   if (top == 0) throw OptionError("top is 0; use 1 or more");
   if (false_accept && !(*false_accept > 0 && *false_accept < 1)) {
     throw OptionError(
-        fmt::format("false-accept is {}; give a share between 0 and 1, such as 0.01 for 1%", *false_accept));
+        std::format("false-accept is {}; give a share between 0 and 1, such as 0.01 for 1%", *false_accept));
   }
 }
 

@@ -1,8 +1,7 @@
 #include "facespace/recognize/editing.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/recognize/image_keys.hpp"
@@ -65,7 +64,7 @@ Recognizer finished(const std::shared_ptr<Model>& model, const std::shared_ptr<c
 
 void require_crops(const Model& model, std::string_view cure) {
   if (!model.gallery.has_crops()) {
-    throw ModelError(fmt::format("the model holds no images, so its basis cannot be refitted; {}", cure));
+    throw ModelError(std::format("the model holds no images, so its basis cannot be refitted; {}", cure));
   }
 }
 
@@ -78,11 +77,11 @@ Selection all_rows(const Model& model, bool keep_basis) {
 void require_alike(const Model& first, const Model& other, std::string_view kind, std::string_view cure) {
   const auto differ = [&](std::string_view what, const std::string& a, const std::string& b) {
     if (a == b) return;
-    throw ModelError(fmt::format("the {} differ in {}: '{}' and '{}'; {}", kind, what, a, b, cure));
+    throw ModelError(std::format("the {} differ in {}: '{}' and '{}'; {}", kind, what, a, b, cure));
   };
   const auto layout_text = [](const Layout& layout) {
     return layout.shape ? to_text(layout.shape->size) + (layout.shape->channels == 3 ? " in colour" : "")
-                        : fmt::format("{} values", layout.values);
+                        : std::format("{} values", layout.values);
   };
   differ("image size", layout_text(first.gallery.layout()), layout_text(other.gallery.layout()));
   differ("label type", to_text(first.gallery.label_kind()), to_text(other.gallery.label_kind()));
@@ -112,7 +111,7 @@ void note_known_images(const Selection& selection, std::vector<std::string>& not
   const std::size_t known = selection.gallery.size() - selection.rows.size();
   if (known == 0) return;
   notes.push_back(
-      fmt::format("Left out {} {} enrolled already", known, known == 1 ? "image that is" : "images that are"));
+      std::format("Left out {} {} enrolled already", known, known == 1 ? "image that is" : "images that are"));
 }
 
 std::shared_ptr<Model> with_rows(const Model& model, std::span<const Selection> parts) {
@@ -142,7 +141,7 @@ Recognizer Recognizer::remove(std::span<const std::string> names, const EditOpti
   std::vector<std::string> notes;
   if (options.keep_basis) {
     notes.push_back(
-        fmt::format("The labels, paths, crops and vectors of the removed images are gone. What the model "
+        std::format("The labels, paths, crops and vectors of the removed images are gone. What the model "
                     "learned from them "
                     "(mean, axes, filters, threshold) remains, and may reveal their faces; {}",
                     gallery().has_crops() ? "the next edit without --keep-basis erases that too"
@@ -154,7 +153,7 @@ Recognizer Recognizer::remove(std::span<const std::string> names, const EditOpti
 
 Recognizer Recognizer::rename(std::string_view from, std::string_view to, const EditOptions& options) const {
   if (!gallery().find(from)) {
-    throw DataError(fmt::format("nobody is enrolled as '{}'; `facespace info` lists the people", from));
+    throw DataError(std::format("nobody is enrolled as '{}'; `facespace info` lists the people", from));
   }
   if (to.empty()) throw DataError("the new label is empty");
   const std::optional<std::size_t> other = gallery().find(to);
@@ -167,7 +166,7 @@ Recognizer Recognizer::rename(std::string_view from, std::string_view to, const 
     if (other) record.alias = gallery().records()[gallery().starts()[*other]].alias;
   }
   std::vector<std::string> notes;
-  if (other && from != to) notes.push_back(fmt::format("Joined '{}' with '{}', who was enrolled too", from, to));
+  if (other && from != to) notes.push_back(std::format("Joined '{}' with '{}', who was enrolled too", from, to));
   return finished(with_records(model(), all, std::move(records)), model().sums, std::move(notes));
 }
 

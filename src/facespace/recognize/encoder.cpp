@@ -22,7 +22,7 @@ void rank_by_insertion(std::span<const float> least, std::span<Hit> hits) {
 
 void rank_by_heap(std::span<const float> least, std::span<Hit> hits) {
   std::vector<std::uint32_t> order(least.size());
-  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::iota(order, 0U);
   std::ranges::partial_sort(order, order.begin() + std::ssize(hits), {},
                             [&](std::uint32_t person) { return std::pair(least[person], person); });
   for (std::size_t i = 0; i < hits.size(); ++i) hits[i] = {.person = order[i], .distance = least[order[i]]};
@@ -61,7 +61,7 @@ std::vector<std::size_t> starts_of(std::span<const std::uint32_t> people) {
 
 std::vector<std::size_t> one_row_each(std::size_t people) {
   std::vector<std::size_t> starts(people + 1);
-  std::iota(starts.begin(), starts.end(), std::size_t{0});
+  std::ranges::iota(starts, std::size_t{0});
   return starts;
 }
 

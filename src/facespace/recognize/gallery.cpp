@@ -1,8 +1,7 @@
 #include "facespace/recognize/gallery.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <numeric>
 #include <unordered_map>
 
@@ -43,7 +42,7 @@ std::vector<std::uint32_t> number_people(std::span<const Record> records, std::v
   }
 
   std::vector<std::uint32_t> order(labels.size());
-  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::iota(order, 0U);
   const auto by_label = [&](std::uint32_t a, std::uint32_t b) { return natural_less(*labels[a], *labels[b]); };
   std::stable_sort(order.begin() + in_order, order.end(), by_label);
   std::inplace_merge(order.begin(), order.begin() + in_order, order.end(), by_label);
@@ -62,7 +61,7 @@ std::vector<std::uint32_t> number_people(std::span<const Record> records, std::v
 Gallery::Gallery(std::vector<Record> records, LabelKind kind, const Layout& layout, const Samples& crops)
     : label_kind_(kind), layout_(layout) {
   if (crops.rows() != 0 && (crops.rows() != records.size() || crops.cols() != layout.values)) {
-    throw DataError(fmt::format("{} crops of {} values do not fit {} records of {}", crops.rows(), crops.cols(),
+    throw DataError(std::format("{} crops of {} values do not fit {} records of {}", crops.rows(), crops.cols(),
                                 records.size(), layout.values));
   }
   Rows rows;

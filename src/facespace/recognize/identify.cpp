@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <cmath>
+#include <format>
 #include <limits>
 
 #include "facespace/base/error.hpp"
@@ -164,7 +163,7 @@ Verification Recognizer::verify(const Entry& a, const Entry& b, const QueryOptio
 
 Verification Recognizer::verify_claim(const Entry& entry, std::string_view label, const QueryOptions& options) const {
   if (!gallery().find(label)) {
-    throw DataError(fmt::format("nobody is enrolled as '{}'; `facespace info` lists the people", label));
+    throw DataError(std::format("nobody is enrolled as '{}'; `facespace info` lists the people", label));
   }
   // A closed set would accept any stranger who happens to be nearest to the claimed person.
   const QueryOptions open{.top = gallery().people().size(),

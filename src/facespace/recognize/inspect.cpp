@@ -1,8 +1,7 @@
 #include "facespace/recognize/inspect.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/image/montage.hpp"
@@ -16,7 +15,7 @@ namespace {
 
 const Subspace<float>& axes_of(const Recognizer& model) {
   if (model.subspace() == nullptr) {
-    throw ModelError(fmt::format("a model of {} has no whole-picture axes; train with --method eigenfaces",
+    throw ModelError(std::format("a model of {} has no whole-picture axes; train with --method eigenfaces",
                                  to_text(model.method())));
   }
   return *model.subspace();
@@ -44,24 +43,24 @@ Image shown_picture(const Recognizer& model, const Range& values, Shape shape) {
 std::string input_text(const Recognizer& model) {
   const Layout& layout = model.gallery().layout();
   if (layout.shape) return to_text(layout.shape->size) + (layout.shape->channels == 1 ? " grey" : " colour");
-  if (!model.model().lacks_size()) return fmt::format("vectors of {} values", layout.values);
+  if (!model.model().lacks_size()) return std::format("vectors of {} values", layout.values);
   return model.method() == Method::lbph ? "grey pictures of any size"
-                                        : fmt::format("grey pictures of {} pixels", layout.values);
+                                        : std::format("grey pictures of {} pixels", layout.values);
 }
 
 std::string threshold_text(const Recognizer& model) {
   if (model.options().closed_set) return "none: the nearest person is always named";
   if (const std::optional<double> distance = model.model().calibration.greatest_distance;
       distance && !model.gallery().has_crops()) {
-    return fmt::format("distance below {:g}", *distance);
+    return std::format("distance below {:g}", *distance);
   }
   const ThresholdInfo threshold = model.threshold();
-  std::string text = fmt::format("strangeness below {:.3f}, ", threshold.value);
+  std::string text = std::format("strangeness below {:.3f}, ", threshold.value);
   text += threshold.calibrated
-              ? fmt::format("calibrated to pass {:g}% of strangers", 100 * model.options().false_accept)
+              ? std::format("calibrated to pass {:g}% of strangers", 100 * model.options().false_accept)
               : "not calibrated";
   if (threshold.false_reject) {
-    text += fmt::format("; it turned away {:.0f}% of held-out images", 100 * *threshold.false_reject);
+    text += std::format("; it turned away {:.0f}% of held-out images", 100 * *threshold.false_reject);
   }
   return text;
 }
@@ -86,7 +85,7 @@ std::vector<std::pair<std::string, std::string>> describe(const Recognizer& mode
   const Gallery& gallery = model.gallery();
   std::vector<std::pair<std::string, std::string>> facts{
       {"Method", to_text(model.method())},
-      {"Gallery", fmt::format("{} images of {} {}", gallery.size(), gallery.people().size(),
+      {"Gallery", std::format("{} images of {} {}", gallery.size(), gallery.people().size(),
                               gallery.people().size() == 1 ? "person" : "people")},
       {"Input", input_text(model)}};
   if (gallery.layout().shape) {
@@ -99,7 +98,7 @@ std::vector<std::pair<std::string, std::string>> describe(const Recognizer& mode
   if (const auto* parts = subspace_parts(model)) {
     facts.emplace_back(
         "Distance",
-        fmt::format("{}{}, to the {}", to_text(parts->metric), model.options().whiten ? " on whitened axes" : "",
+        std::format("{}{}, to the {}", to_text(parts->metric), model.options().whiten ? " on whitened axes" : "",
                     parts->classifier == Classifier::class_mean ? "class mean" : "nearest image"));
   }
   facts.emplace_back("Threshold", threshold_text(model));
@@ -123,7 +122,7 @@ Reconstruction reconstruct(const Recognizer& model, SamplesView crop, std::optio
               "components"
             : "Fisher's axes tell people apart but cannot rebuild a picture; train with --method eigenfaces");
   }
-  if (crop.rows() != 1) throw DataError(fmt::format("give one picture to rebuild, not {}", crop.rows()));
+  if (crop.rows() != 1) throw DataError(std::format("give one picture to rebuild, not {}", crop.rows()));
   if (components == 0U) throw OptionError("components is 0; use 1 or more, or leave it unset");
   const Subspace<float> used = all.axes(0, std::min(components.value_or(all.components()), all.components()));
   const Samples sample = model.preprocess({crop, nullptr});

@@ -65,7 +65,7 @@ std::span<const std::string_view> names_of(Method /*unused*/) {
   return kNames;
 }
 
-const MethodRow& method_row(Method method) { return method_table()[static_cast<std::size_t>(method)]; }
+const MethodRow& method_row(Method method) { return method_table()[std::to_underlying(method)]; }
 
 std::vector<std::string_view> methods_using(std::string_view option) {
   std::vector<std::string_view> names;

@@ -1,8 +1,9 @@
 #include "facespace/recognize/model.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/base/memory.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
@@ -32,7 +33,7 @@ FaceDataset Model::decode(std::span<const Entry> entries, Faces wanted) const {
     if (options.method == Method::lbph) return lbp_counts(pixels, size, lbp_options(options));
     if (size.area() == layout.values) return pixels;
     throw DataError(
-        fmt::format("is {} but the model's pictures have {} pixels; resize it, or import the model with --size",
+        std::format("is {} but the model's pictures have {} pixels; resize it, or import the model with --size",
                     to_text(size), layout.values));
   })};
 }
@@ -57,17 +58,17 @@ void refuse_failures(std::span<const Failure> failures, std::string_view cure) {
   constexpr std::size_t kListed = 20;
   std::vector<std::string> lines;
   for (const Failure& failure : failures.first(std::min(failures.size(), kListed))) lines.push_back(failure.message);
-  if (failures.size() > kListed) lines.push_back(fmt::format("and {} more", failures.size() - kListed));
+  if (failures.size() > kListed) lines.push_back(std::format("and {} more", failures.size() - kListed));
   if (!cure.empty()) lines.emplace_back(cure);
-  throw DataError(fmt::to_string(fmt::join(lines, "\n")));
+  throw DataError(join(lines, "\n"));
 }
 
 void check_crops(SamplesView crops, const Layout& layout) {
   if (crops.rows() != 0 && crops.cols() != layout.values) {
-    throw DataError(fmt::format("the samples have {} values but the model's have {}", crops.cols(), layout.values));
+    throw DataError(std::format("the samples have {} values but the model's have {}", crops.cols(), layout.values));
   }
   if (const std::size_t row = first_unusable_row(crops); row < crops.rows()) {
-    throw DataError(fmt::format("sample {} holds a NaN, an infinity or a huge value", row));
+    throw DataError(std::format("sample {} holds a NaN, an infinity or a huge value", row));
   }
 }
 

@@ -1,8 +1,7 @@
 #include "facespace/recognize/named_rows.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/names.hpp"
@@ -74,18 +73,18 @@ RowList rows_of_image(const Model& model, const std::string& name) {
     const std::optional<std::string> meant =
         nearest_name((fs::path(name) / "").parent_path().filename().string(), gallery.people());
     throw DataError(
-        fmt::format("'{}' is neither a person nor an image in the model; {}`facespace info` lists the people", name,
+        std::format("'{}' is neither a person nor an image in the model; {}`facespace info` lists the people", name,
                     meant ? "did you mean '" + *meant + "'? " : ""));
   }
   if (is_ambiguous(rows)) {
     const Record& first = gallery.records()[rows.front()];
     const Record& last = gallery.records()[rows.back()];
-    throw DataError(fmt::format("'{}' fits images of several people; name one, such as '{}:{}' or '{}:{}'", name,
+    throw DataError(std::format("'{}' fits images of several people; name one, such as '{}:{}' or '{}:{}'", name,
                                 first.label, first.source, last.label, last.source));
   }
   if (rows.size() > 1 && name.ends_with(']')) {
     throw DataError(
-        fmt::format("'{}' is a row of several arrays of that name, as after a merge; remove it before "
+        std::format("'{}' is a row of several arrays of that name, as after a merge; remove it before "
                     "merging, or remove the person",
                     name));
   }

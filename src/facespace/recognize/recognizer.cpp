@@ -1,7 +1,6 @@
 #include "facespace/recognize/recognizer.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <limits>
 
 #include "facespace/base/error.hpp"
@@ -49,7 +48,7 @@ Samples Recognizer::crops_of(std::span<const Entry> entries) const {
 }
 
 Recognizer Recognizer::with_components(std::size_t count) const {
-  if (subspace() == nullptr) throw ModelError(fmt::format("{} has no components", to_text(method())));
+  if (subspace() == nullptr) throw ModelError(std::format("{} has no components", to_text(method())));
   if (count == 0) throw OptionError("components is 0; use 1 or more");
   count = std::min(count, subspace()->components());
   const Model& old = this->model();

@@ -1,6 +1,6 @@
 #include "facespace/recognize/synthetic_gallery.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
@@ -55,7 +55,7 @@ Recognizer train_with_views(const Collection& images, TrainOptions options, cons
   std::vector<std::string> notes;
   const Gallery real = gallery_for_training(images, options, notes);
   Gallery all = with_synthetic_views(real, views);
-  notes.push_back(fmt::format("Added {} synthetic views to {} pictures", all.size() - real.size(), real.size()));
+  notes.push_back(std::format("Added {} synthetic views to {} pictures", all.size() - real.size(), real.size()));
   return Recognizer(train_model(std::move(all), options, std::move(notes)));
 }
 

@@ -1,10 +1,10 @@
 #include "facespace/recognize/train_options.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
+#include <format>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/recognize/answer.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/subspace/pca.hpp"
@@ -27,8 +27,8 @@ std::span<const std::string_view> names_of(TreatAs /*unused*/) {
 }
 
 std::vector<Option> options_of(TrainOptions& o) {
-  static const std::string kMethodHelp = fmt::format("{}. By default eigenfilters for pictures and nearest for vectors",
-                                                     fmt::join(names_of(Method{}), ", "));
+  static const std::string kMethodHelp =
+      std::format("{}. By default eigenfilters for pictures and nearest for vectors", join(names_of(Method{}), ", "));
   return {
       {"method", "M", o.method, kMethodHelp},
       {"treat-as", "KIND", o.treat_as,
@@ -74,9 +74,9 @@ void TrainOptions::validate() const {
   const std::vector<Option> used_options = options_of(used);
   for (std::size_t i = 0; i < given_options.size(); ++i) {
     if (given_options[i].get() == used_options[i].get()) continue;
-    throw OptionError(fmt::format("{} does not use the option {}; leave it out, or choose the method {}",
+    throw OptionError(std::format("{} does not use the option {}; leave it out, or choose the method {}",
                                   to_text(*method), given_options[i].name,
-                                  fmt::join(methods_using(given_options[i].name), " or ")));
+                                  join(methods_using(given_options[i].name), " or ")));
   }
 }
 

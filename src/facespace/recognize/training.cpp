@@ -1,5 +1,4 @@
-#include <fmt/format.h>
-
+#include <format>
 #include <set>
 #include <unordered_map>
 
@@ -21,7 +20,7 @@ TrainOptions resolve(TrainOptions options, const Layout& layout) {
   if (!options.method) options.method = layout.shape && !projects ? Method::eigenfilters : Method::nearest;
   options.validate();
   if (method_row(*options.method).needs_pictures && (projects || !layout.shape)) {
-    throw OptionError(fmt::format("{} needs pictures, but {}; choose the method eigenfaces, fisherfaces or nearest",
+    throw OptionError(std::format("{} needs pictures, but {}; choose the method eigenfaces, fisherfaces or nearest",
                                   to_text(*options.method),
                                   projects ? "pca and lda steps give vectors" : "these are plain vectors"));
   }
@@ -42,10 +41,10 @@ void check_duplicates(const Gallery& gallery, std::span<const std::uint64_t> pri
   for (std::size_t row = 0; row < prints.size(); ++row) {
     const std::size_t first = first_row.try_emplace(prints[row], row).first->second;
     if (gallery.person_of_row()[first] == gallery.person_of_row()[row] || ++conflicts > kListed) continue;
-    notes.push_back(fmt::format("{} ({}) and {} ({}) are the same image under two labels", records[first].source,
+    notes.push_back(std::format("{} ({}) and {} ({}) are the same image under two labels", records[first].source,
                                 records[first].label, records[row].source, records[row].label));
   }
-  if (conflicts > kListed) notes.push_back(fmt::format("{} more images have two labels", conflicts - kListed));
+  if (conflicts > kListed) notes.push_back(std::format("{} more images have two labels", conflicts - kListed));
   if (first_row.size() == 1 && conflicts != 0) {
     throw DataError("all images are identical, so there is no variance to learn from; add different ones");
   }
@@ -65,7 +64,7 @@ std::vector<Failure> serious_failures(const Collection& images, const Dataset& d
 
 std::string too_small_note(const Model& model) {
   const std::size_t people = model.gallery.people().size();
-  return fmt::format(
+  return std::format(
       "{} images of {} {} cannot support a calibrated false-accept rate of {:g}%, so a cautious threshold "
       "stands in. Add people, raise --false-accept, or use --closed-set if no stranger will come",
       model.gallery.size(), people, people == 1 ? "person" : "people", 100 * model.options.false_accept);
@@ -81,11 +80,11 @@ void accept_decoded(const Collection& images, const Dataset& decoded, bool skip_
   for (const Failure& failure : decoded.failures) notes.push_back("Skipped " + failure.message);
   if (images.passed_over != 0) {
     notes.push_back(
-        fmt::format("Passed over {} {}", images.passed_over,
+        std::format("Passed over {} {}", images.passed_over,
                     images.passed_over == 1 ? "file that is not a picture" : "files that are not pictures"));
   }
   if (decoded.resized != 0) {
-    notes.push_back(fmt::format("Resized {} of {} pictures to {}", decoded.resized, decoded.entries.size(),
+    notes.push_back(std::format("Resized {} of {} pictures to {}", decoded.resized, decoded.entries.size(),
                                 to_text(decoded.layout.shape->size)));
   }
 }

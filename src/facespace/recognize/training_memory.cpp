@@ -1,7 +1,6 @@
 #include "facespace/recognize/training_memory.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <unordered_set>
 
 #include "facespace/base/lazy.hpp"
@@ -137,8 +136,8 @@ void require_training_memory(std::span<const Entry> entries, const TrainOptions&
                                                               : "choose a smaller size";
   require_memory(
       bytes,
-      fmt::format("training {} on {} samples of {} values", to_text(resolved.method), entries.size(), layout.values),
-      fmt::format("{}, or {}", smaller,
+      std::format("training {} on {} samples of {} values", to_text(resolved.method), entries.size(), layout.values),
+      std::format("{}, or {}", smaller,
                   MemoryBudget::current() ? "allow more memory" : "stream from disk with --memory"));
 }
 

@@ -1,8 +1,7 @@
 #include "facespace/render/cast.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/folders.hpp"
@@ -57,7 +56,7 @@ Cast write_cast(const std::filesystem::path& folder, const CastOptions& options)
   if (std::max(options.people, options.strangers) > kMostPeople ||
       std::max(options.train_views, options.test_views) > kMostViews) {
     throw OptionError(
-        fmt::format("the cast is too large; ask for at most {} people and {} views", kMostPeople, kMostViews));
+        std::format("the cast is too large; ask for at most {} people and {} views", kMostPeople, kMostViews));
   }
   Cast cast{std::vector<CastPicture>(options.people * options.train_views),
             std::vector<CastPicture>(options.people * options.test_views),
@@ -68,7 +67,7 @@ Cast write_cast(const std::filesystem::path& folder, const CastOptions& options)
     Random random(~(options.seed + actor));
     const bool stranger = actor >= options.people;
     const std::size_t number = stranger ? actor - options.people : actor;
-    const std::string label = fmt::format("{}-{}", stranger ? "stranger" : "person", number + 1);
+    const std::string label = std::format("{}-{}", stranger ? "stranger" : "person", number + 1);
     const auto write_views = [&](const char* part, std::vector<CastPicture>& pictures, std::size_t views,
                                  const Conditions& conditions) {
       const std::uint64_t seed = random.bits();
@@ -76,7 +75,7 @@ Cast write_cast(const std::filesystem::path& folder, const CastOptions& options)
       parallel_for(views, [&](std::size_t view) {
         pictures[number * views + view] =
             write_view(head, conditions, options.size, view, Random(seed + view),
-                       {folder / part / label / fmt::format("{:02}.png", view + 1), label});
+                       {folder / part / label / std::format("{:02}.png", view + 1), label});
         stage.advance();
       });
     };

@@ -36,7 +36,7 @@ std::vector<Ring> slices_through(std::span<const Ring> rings, Spacing spacing) {
     const int steps = std::max(3, static_cast<int>((b.y - c.y) / spacing(b.y)));
     for (int step = 0; step < steps; ++step) {
       const float t = static_cast<float>(step) / static_cast<float>(steps);
-      const auto curve = [&](float Ring::*f) {
+      const auto curve = [&](float Ring::* f) {
         return b.*f +
                t / 2 *
                    (c.*f - a.*f + t * (2 * a.*f - 5 * b.*f + 4 * c.*f - d.*f + t * (3 * (b.*f - c.*f) + d.*f - a.*f)));

@@ -1,7 +1,6 @@
 #include "facespace/render/mesh.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <span>
 
 #include "facespace/base/error.hpp"
@@ -12,7 +11,7 @@ void Mesh::add_grid(ConstView<Vertex> grid) {
   const auto first = static_cast<std::uint32_t>(vertices.size());
   const auto columns = static_cast<std::uint32_t>(grid.cols());
   for (std::size_t row = 0; row < grid.rows(); ++row) {
-    vertices.insert(vertices.end(), grid.row(row).begin(), grid.row(row).end());
+    vertices.append_range(grid.row(row));
   }
   const auto added = std::span(vertices).subspan(first);
   for (Vertex& vertex : added) vertex.normal = {};
@@ -38,7 +37,7 @@ Mesh height_field(ConstView<float> heights, ConstView<float> albedo) {
   const std::size_t width = heights.cols();
   const bool grey = albedo.cols() == width;
   if (albedo.rows() != heights.rows() || (!grey && albedo.cols() != 3 * width)) {
-    throw DataError(fmt::format("the heights are {}x{} but the albedo is {}x{}; give one or three values a height",
+    throw DataError(std::format("the heights are {}x{} but the albedo is {}x{}; give one or three values a height",
                                 width, heights.rows(), albedo.cols(), albedo.rows()));
   }
   Matrix<Vertex> grid(heights.rows(), width);

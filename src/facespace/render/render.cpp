@@ -1,8 +1,7 @@
 #include "facespace/render/render.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <memory>
 #include <numbers>
 
@@ -150,7 +149,7 @@ class Shader {
 void validate(const Mesh& mesh, const Camera& camera, const Lighting& lighting) {
   const auto [least, most] = std::minmax(camera.size.width, camera.size.height);
   if (least == 0 || camera.supersampling == 0 || most > kMostSamplesASide / camera.supersampling) {
-    throw OptionError(fmt::format("the size is {} with supersampling {}; their product must be from 1 to {} a side",
+    throw OptionError(std::format("the size is {} with supersampling {}; their product must be from 1 to {} a side",
                                   to_text(camera.size), camera.supersampling, kMostSamplesASide));
   }
   const float sum = camera.scale + camera.gamma + dot(camera.target, camera.target) + camera.pose.yaw +
@@ -161,7 +160,7 @@ void validate(const Mesh& mesh, const Camera& camera, const Lighting& lighting) 
   }
   for (const auto& triangle : mesh.triangles) {
     if (std::ranges::max(triangle) >= mesh.vertices.size()) {
-      throw DataError(fmt::format("a triangle uses vertex {} but the mesh has {}", std::ranges::max(triangle),
+      throw DataError(std::format("a triangle uses vertex {} but the mesh has {}", std::ranges::max(triangle),
                                   mesh.vertices.size()));
     }
   }

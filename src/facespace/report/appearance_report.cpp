@@ -1,8 +1,7 @@
 #include "facespace/report/appearance_report.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <numeric>
 
 #include "facespace/appearance/portrait.hpp"
@@ -42,7 +41,7 @@ std::string modes_html(const Synthesizer& maker, const Subspace<float>& space, s
            {"address", picture_address(close_up(maker.face_at(coordinates).picture, mean, 0.18), kModeSide)}});
     }
     modes.push_back({{"number", std::to_string(k + 1)},
-                     {"share", fmt::format("{:.0f}%", 100 * space.eigenvalues()[k] / total)},
+                     {"share", std::format("{:.0f}%", 100 * space.eigenvalues()[k] / total)},
                      {"frames", std::move(frames)}});
   }
   return render("modes.html", {{"text", text}, {"modes", std::move(modes)}});
@@ -51,7 +50,7 @@ std::string modes_html(const Synthesizer& maker, const Subspace<float>& space, s
 Plot cost_plot(const AppearanceModel& model, const std::vector<const Fit*>& fits) {
   constexpr std::size_t kMostCurves = 30;
   Plot plot{"Cost by update",
-            fmt::format("The share of the edges that the model cannot explain, for up to {} fits from the worst to "
+            std::format("The share of the edges that the model cannot explain, for up to {} fits from the worst to "
                         "the best. A fit that ends above {:.2f} has failed.",
                         kMostCurves, model.cost_limit()),
             {.label = "Update", .scale = Scale::whole},
@@ -79,7 +78,7 @@ std::string error_figure(std::span<const Entry> entries, std::span<const Fit> fi
   Series curve{.points = {{0, 0}}};
   for (const double error : errors) curve.points.push_back({error, static_cast<double>(curve.points.size()) / count});
   return figure_html({"Error against the landmark files",
-                      fmt::format("The mean distance of the points, over the mean of the shape's width and height. It "
+                      std::format("The mean distance of the points, over the mean of the shape's width and height. It "
                                   "averages {:.4f} on {} pictures.",
                                   std::accumulate(errors.begin(), errors.end(), 0.0) / count, errors.size()),
                       {.label = "Error", .low = 0},
@@ -102,7 +101,7 @@ std::string fits_html(const AppearanceModel& model, std::span<const Entry> entri
     worst.push_back({{"address", picture_address(close_up(drawn, fit->landmarks, 0.25), kModeSide)},
                      {"source", fit->source},
                      {"name", shortened(std::filesystem::path(fit->source).filename().string(), 24)},
-                     {"cost", fmt::format("{:.2f}", fit->costs.back())}});
+                     {"cost", std::format("{:.2f}", fit->costs.back())}});
   }
   return render("fits.html", {{"converged", std::to_string(std::ranges::count_if(fits, &Fit::converged))},
                               {"count", std::to_string(fits.size())},
@@ -119,7 +118,7 @@ void write_appearance_report(const std::filesystem::path& path, const Appearance
   if (entries.size() != fits.size())
     throw DataError("the pictures and the fits differ in number; give one fit for each");
   report::Page page("Appearance model",
-                    fmt::format("{} points, learned from {} pictures.", model.points(), model.images()));
+                    std::format("{} points, learned from {} pictures.", model.points(), model.images()));
   page.add_section("fits", "Fits", report::fits_html(model, entries, fits));
   const Synthesizer maker(model, {.face_size = 128});
   page.add_section(

@@ -1,9 +1,8 @@
 #include "facespace/report/axis.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <numbers>
 
 #include "facespace/report/page.hpp"
@@ -85,7 +84,7 @@ void Ruler::fit_log(const Axis& axis) {
 
 void Ruler::add_tick(double value, const Axis& axis) {
   if (std::abs(position(value) - 0.5) > 0.501) return;
-  ticks_.push_back({value, axis.percent ? fmt::format("{:g}%", 100 * value) : fmt::format("{:g}", value)});
+  ticks_.push_back({value, axis.percent ? std::format("{:g}%", 100 * value) : std::format("{:g}", value)});
 }
 
 double Ruler::transformed(double value) const {

@@ -1,7 +1,6 @@
 #include "facespace/report/channel_report.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <map>
 
 #include "facespace/base/progress.hpp"
@@ -23,7 +22,7 @@ constexpr std::size_t kMostPlottedImages = 2000;
 using Strip = std::vector<std::size_t>;
 
 std::string name_of(const ChannelImage& image) {
-  return image.label ? short_label(*image.label) : image.group ? fmt::format("group {}", *image.group) : "deferred";
+  return image.label ? short_label(*image.label) : image.group ? std::format("group {}", *image.group) : "deferred";
 }
 
 /// Each channel's or group's images, by the number of steps from its start.
@@ -56,20 +55,20 @@ class ChannelPage {
       std::vector<Fields> frames;
       for (const std::size_t image : spread(strip, kMostFrames / shown.size())) frames.push_back(frame_of(image));
       const std::string count =
-          frames.size() < strip.size() ? fmt::format("{} of {}", frames.size(), strip.size()) : to_text(strip.size());
+          frames.size() < strip.size() ? std::format("{} of {}", frames.size(), strip.size()) : to_text(strip.size());
       items.push_back(
           {{"name", name_of(labelling_.images[strip.front()])}, {"count", count}, {"frames", std::move(frames)}});
     }
     if (items.empty()) return;
     const std::string more =
-        shown.size() < strips.size() ? fmt::format(" {} of {} are shown.", shown.size(), strips.size()) : "";
+        shown.size() < strips.size() ? std::format(" {} of {} are shown.", shown.size(), strips.size()) : "";
     page_.add_section(id, heading, render("strips.html", {{"lead", lead + more}, {"strips", std::move(items)}}));
   }
 
   void add_pairs(const char* id, const char* heading, const char* lead, std::span<const Cut> pairs) {
     std::vector<Fields> items;
     for (const Cut& pair : pairs.first(std::min(pairs.size(), kMostPairs))) {
-      items.push_back({{"distance", fmt::format("{:.4g}", pair.distance)},
+      items.push_back({{"distance", std::format("{:.4g}", pair.distance)},
                        {"frames", std::vector{frame_of(pair.first), frame_of(pair.second)}}});
     }
     if (!items.empty())
@@ -89,7 +88,7 @@ class ChannelPage {
             {"given", position < labelling_.given},
             {"wrong", labelling_.is_wrong(position)},
             {"truth", short_label(image.entry.label.value_or(""))},
-            {"confidence", position < labelling_.given ? "given" : fmt::format("{:.2f}", image.confidence)},
+            {"confidence", position < labelling_.given ? "given" : std::format("{:.2f}", image.confidence)},
             {"has_picture", labelling_.layout.shape.has_value()},
             {"classes", page_.thumbnail(labelling_.crops, *image.row, labelling_.layout, labelling_.options.training)}};
   }
@@ -124,7 +123,7 @@ std::string channel_scatter(const Labelling& labelling, const std::vector<Strip>
     return Point{place(0, 0), place(0, 1)};
   };
   Plot plot{.title = "Channels in face space",
-            .caption = fmt::format(
+            .caption = std::format(
                 "Up to {} channels on the first two principal axes. A line is a step that a name took.", kColours),
             .x = {.label = "First principal axis"},
             .y = {.label = "Second principal axis"}};

@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 #include <numeric>
 
@@ -117,8 +116,8 @@ std::string scatter_figure(const Evaluation& evaluation, const Recognizer& model
   const bool has_two = model.subspace()->components() > 1;
   Plot plot{
       title,
-      fmt::format("Dots are training images and rings are test images{}.",
-                  people.size() > kColours ? fmt::format(", for {} of the {} people", kColours, people.size()) : ""),
+      std::format("Dots are training images and rings are test images{}.",
+                  people.size() > kColours ? std::format(", for {} of the {} people", kColours, people.size()) : ""),
       {"First " + axis},
       {has_two ? "Second " + axis : "Person"}};
   for (const Mark mark : {Mark::rings, Mark::dots}) {
@@ -153,7 +152,7 @@ Fields rebuilt(const Evaluation& evaluation, const Recognizer& pca, std::size_t 
     const Reconstruction result = reconstruct(pca, crop, stop);
     frames.push_back({{"address", address_after_recipe(pca, result.picture)},
                       {"components", to_text(stop)},
-                      {"error", result.error < 0.0005 ? "0" : fmt::format("{:.3g}", result.error)}});
+                      {"error", result.error < 0.0005 ? "0" : std::format("{:.3g}", result.error)}});
   }
   const Samples original = pca.preprocess({crop, nullptr});
   return {

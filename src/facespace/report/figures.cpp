@@ -69,7 +69,7 @@ std::vector<Series> distance_series(const Evaluation& evaluation, bool as_reject
 Axis deviate_axis(std::string label) { return {std::move(label), Scale::normal, true, 0.001, 0.95}; }
 
 /// Rank-1 against one swept field, with a series for each value of `name_of`. Two values need no plot.
-std::string sweep_figure(const Evaluation& evaluation, Plot plot, std::optional<std::size_t> Result::*swept,
+std::string sweep_figure(const Evaluation& evaluation, Plot plot, std::optional<std::size_t> Result::* swept,
                          const std::function<std::string(const Result&)>& name_of) {
   for (const Result& result : evaluation.results) {
     if (!(result.*swept)) continue;

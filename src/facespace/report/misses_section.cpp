@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <set>
 
 #include "facespace/base/progress.hpp"
@@ -57,10 +56,10 @@ Fields card_of(const Evaluation& evaluation, Page& page, const Outcome& miss) {
   return {
       {"file", short_file_name(image.source)},
       {"group", image.group ? short_label(evaluation.groups[*image.group]) : ""},
-      {"faces", std::vector{face_of(evaluation, page, miss.image, "test", fmt::format("rank {}", *miss.rank)),
-                            face_of(evaluation, page, miss.nearest, "taken for", fmt::format("{:.4g}", miss.distance)),
+      {"faces", std::vector{face_of(evaluation, page, miss.image, "test", std::format("rank {}", *miss.rank)),
+                            face_of(evaluation, page, miss.nearest, "taken for", std::format("{:.4g}", miss.distance)),
                             face_of(evaluation, page, miss.own_nearest, "own nearest",
-                                    fmt::format("{:.4g}", miss.own_distance))}}};
+                                    std::format("{:.4g}", miss.own_distance))}}};
 }
 
 std::vector<Fields> confusion_items(const Result& result) {
@@ -102,8 +101,8 @@ std::string misses_section(const Evaluation& evaluation, Page& page) {
          {"confusions", confusion_items(result)},
          {"has_more", shown.size() > in_view.size()},
          {"more", shown.size() < all[i].size()
-                      ? fmt::format("Show {} of {}, evenly spaced; --csv lists all", shown.size(), all[i].size())
-                      : fmt::format("Show all {}", shown.size())},
+                      ? std::format("Show {} of {}, evenly spaced; --csv lists all", shown.size(), all[i].size())
+                      : std::format("Show all {}", shown.size())},
          {"cards", std::move(cards)}});
   }
   return render("misses.html", {{"results", std::move(results)},

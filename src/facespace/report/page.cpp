@@ -52,7 +52,7 @@ std::string base64(std::string_view bytes) {
 }  // namespace
 
 std::string render(std::string_view name, const Fields& fields) {
-  mustache::mustache form{std::string(template_files().at(name))};
+  mustache::mustache form{template_files().at(name)};
   std::string text = form.render(data_of(fields));
   if (!form.is_valid()) throw std::logic_error(std::string(name) + ": " + form.error_message());
   return text;
@@ -113,8 +113,8 @@ std::string Page::html() const {
   return render("page.html", {{"title", title_},
                               {"lead", lead_},
                               {"version", std::string(version())},
-                              {"style", std::string(template_files().at("page.css"))},
-                              {"script", std::string(template_files().at("page.js"))},
+                              {"style", template_files().at("page.css")},
+                              {"script", template_files().at("page.js")},
                               {"thumbnails", std::move(thumbnails)},
                               {"sections", sections_}});
 }

@@ -1,10 +1,9 @@
 #include "facespace/report/plot.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <format>
 
 #include "facespace/report/page.hpp"
 
@@ -24,9 +23,9 @@ constexpr std::array<const char*, kColours> kPalette{"#0072b2", "#d55e00", "#009
                                                      "#56b4e9", "#222222", "#7b4fb8", "#8c613c", "#8f9aa3"};
 constexpr std::array<const char*, 4> kDashes{"none", "7 3", "none", "2 3"};
 
-std::string number(double value) { return fmt::format("{:.1f}", value); }
+std::string number(double value) { return std::format("{:.1f}", value); }
 
-Ruler ruler_of(const Plot& plot, const Axis& axis, double Point::*coordinate) {
+Ruler ruler_of(const Plot& plot, const Axis& axis, double Point::* coordinate) {
   std::vector<double> values;
   for (const Series& series : plot.series) {
     for (const Point& point : series.points) values.push_back(point.*coordinate);
@@ -44,7 +43,7 @@ class Canvas {
   [[nodiscard]] std::string line(std::span<const Point> points) const {
     std::string path;
     for (const Point& point : points) {
-      const std::string step = fmt::format("{:.1f},{:.1f} ", left_of(point.x), top_of(point.y));
+      const std::string step = std::format("{:.1f},{:.1f} ", left_of(point.x), top_of(point.y));
       if (!path.ends_with(" " + step)) path += step;
     }
     return path;

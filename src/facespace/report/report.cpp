@@ -1,8 +1,7 @@
 #include "facespace/report/report.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
@@ -48,7 +47,7 @@ std::string groups_section(const Evaluation& evaluation) {
   const evaluation::Cells cells = evaluation::group_cells(evaluation);
   std::string text = "Errors out of the images tested.";
   if (evaluation.options.test_training) text += " The images that were trained on count in no other figure.";
-  if (cells.size() > kMostRows + 1) text += fmt::format(" The table stops at {} groups; --json gives all.", kMostRows);
+  if (cells.size() > kMostRows + 1) text += std::format(" The table stops at {} groups; --json gives all.", kMostRows);
   return figures_section(text, group_figure(evaluation), table_html(at_most(cells, kMostRows + 1)));
 }
 
@@ -57,13 +56,13 @@ std::string settings_section(const Evaluation& evaluation) {
   const Layout& layout = evaluation.layout;
   evaluation::Cells rows{{"Setting", "Value"},
                          {"Input", layout.shape ? to_text(layout.shape->size) + " pictures"
-                                                : fmt::format("vectors of {} values", layout.values)}};
+                                                : std::format("vectors of {} values", layout.values)}};
   EvaluateOptions given = evaluation.options;
   EvaluateOptions defaults;
   const std::vector<Option> options = options_of(given);
   const std::vector<Option> usual = options_of(defaults);
   for (std::size_t i = 0; i < options.size(); ++i) {
-    if (options[i].get() != usual[i].get()) rows.push_back({fmt::format("--{}", options[i].name), options[i].get()});
+    if (options[i].get() != usual[i].get()) rows.push_back({std::format("--{}", options[i].name), options[i].get()});
   }
   return table_html(rows);
 }

@@ -1,9 +1,9 @@
 #include "facespace/shape/lamps.hpp"
 
-#include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <format>
 #include <numbers>
 
 #include "facespace/base/error.hpp"
@@ -37,7 +37,7 @@ std::vector<Lamp> lamps_in_table(const input::Table& table) {
         std::ranges::count_if(rows, [](const auto& row) { return lamp_in_row(row).has_value(); }));
   });
   std::vector<Lamp> lamps;
-  table.for_each_row(separator.value_or(' '), [&](const input::Row& row) {
+  for (const input::Row& row : table.rows(separator.value_or(' '))) {
     const auto is_number = [](const std::string& cell) { return input::parse_number(cell).has_value(); };
     if (const std::optional<Lamp> lamp = lamp_in_row(row)) {
       lamps.push_back(*lamp);
@@ -45,8 +45,7 @@ std::vector<Lamp> lamps_in_table(const input::Table& table) {
       throw DataError(table.place(row.line),
                       "is not a light; give its azimuth and elevation in degrees, such as -30 15");
     }
-    return true;
-  });
+  }
   return lamps;
 }
 
@@ -77,7 +76,7 @@ std::vector<Lamp> read_lamps(const std::string& source, std::span<const Entry> e
 
 void check_lamp_count(std::size_t lamps, std::size_t pictures) {
   if (lamps != pictures)
-    throw DataError(fmt::format("there are {} pictures but {} lights; give one for each", pictures, lamps));
+    throw DataError(std::format("there are {} pictures but {} lights; give one for each", pictures, lamps));
 }
 
 }  // namespace facespace

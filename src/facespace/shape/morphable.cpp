@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+#include <format>
 #include <map>
 #include <numeric>
 
@@ -53,7 +52,7 @@ std::vector<T> picked(std::span<const T> values, std::span<const std::size_t> po
 
 void check_model_request(std::size_t people, const MorphableOptions& options) {
   if (options.components < 1 || options.components > 200)
-    throw OptionError(fmt::format("components is {}; use 1 to 200", options.components));
+    throw OptionError(std::format("components is {}; use 1 to 200", options.components));
   if (people < 2) throw DataError("a morphable model needs two or more people; give a folder for each");
 }
 
@@ -111,7 +110,7 @@ MorphableModel MorphableModel::train(std::span<const Entry> entries, const Stere
     try {
       Recovery recovery = recover_surface(picked(entries, positions), stereo,
                                           lamps.empty() ? lamps : picked(std::span(lamps), positions));
-      for (const std::string& note : recovery.notes) notes.push_back(fmt::format("{}: {}", label, note));
+      for (const std::string& note : recovery.notes) notes.push_back(std::format("{}: {}", label, note));
       surfaces.push_back(std::move(recovery.surface));
     } catch (const DataError& error) {
       throw DataError(label, error.what());

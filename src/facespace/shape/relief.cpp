@@ -1,7 +1,6 @@
 #include "facespace/shape/relief.hpp"
 
-#include <fmt/core.h>
-
+#include <format>
 #include <numbers>
 
 #include "facespace/base/error.hpp"
@@ -108,7 +107,7 @@ Matrix<float> resized_rows(SamplesView maps, Size from, Size to) {
 }
 
 Samples without_gamma(const Samples& levels, double gamma) {
-  if (!(gamma >= 0.2 && gamma <= 5)) throw OptionError(fmt::format("gamma is {}; use 0.2 to 5", gamma));
+  if (!(gamma >= 0.2 && gamma <= 5)) throw OptionError(std::format("gamma is {}; use 0.2 to 5", gamma));
   if (gamma == 1) return levels;
   Matrix<float> light = levels.to<float>();
   for (float& value : light.values())

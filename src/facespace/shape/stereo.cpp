@@ -1,6 +1,6 @@
 #include "facespace/shape/stereo.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/image/convert.hpp"
@@ -15,11 +15,11 @@ constexpr std::size_t kMostStereoPictures = 2000;
 
 Dataset load_stereo_pictures(std::span<const Entry> entries, const StereoOptions& options) {
   if (entries.size() < 3 || entries.size() > kMostStereoPictures) {
-    throw DataError(fmt::format("there are {} pictures; give 3 to {} of one face under different lights",
+    throw DataError(std::format("there are {} pictures; give 3 to {} of one face under different lights",
                                 entries.size(), kMostStereoPictures));
   }
   if (options.size && std::max(options.size->width, options.size->height) > 2048)
-    throw OptionError(fmt::format("size is {}; use at most 2048 a side", to_text(*options.size)));
+    throw OptionError(std::format("size is {}; use at most 2048 a side", to_text(*options.size)));
   Dataset pictures =
       load_dataset(entries, {.size = options.size, .most_pixels = kMostSurfacePixels, .colour = options.colour});
   if (!pictures.failures.empty()) throw DataError(pictures.failures.front().message);
@@ -41,7 +41,7 @@ std::vector<Vec3> checked_lamps(std::span<const Lamp> lamps, std::size_t picture
   std::vector<Vec3> vectors;
   for (const Lamp& lamp : lamps) {
     if (!(std::isfinite(lamp.azimuth + lamp.elevation) && lamp.strength > 1e-6 && lamp.strength < 1e6))
-      throw DataError(fmt::format("light {} needs finite angles and a strength from 1e-6 to 1e6", vectors.size() + 1));
+      throw DataError(std::format("light {} needs finite angles and a strength from 1e-6 to 1e6", vectors.size() + 1));
     vectors.push_back(lamp.vector());
   }
   if (count_lights({&vectors[0].x, vectors.size(), 3}) < 3)
@@ -122,7 +122,7 @@ Recovery recover_surface(std::span<const Entry> entries, const StereoOptions& op
   std::ranges::transform(vectors, std::back_inserter(recovery.lamps), Lamp::along);
   if (recovery.misfit > kMostStillMisfit) {
     recovery.notes.push_back(
-        fmt::format("The surface misses {:.0f}% of the differences between the pictures; check that they "
+        std::format("The surface misses {:.0f}% of the differences between the pictures; check that they "
                     "show one still face, and "
                     "that any lights given are in their order",
                     100 * recovery.misfit));

@@ -1,6 +1,6 @@
 #include "facespace/shape/surface.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
@@ -13,7 +13,7 @@ namespace {
 Camera camera_for_view(const Surface& surface, const ViewOptions& view) {
   if (!(std::abs(view.yaw) <= 90 && std::abs(view.pitch) <= 90)) {
     throw OptionError(
-        fmt::format("yaw is {} and pitch {}; a relief has no back, so use -90 to 90", view.yaw, view.pitch));
+        std::format("yaw is {} and pitch {}; a relief has no back, so use -90 to 90", view.yaw, view.pitch));
   }
   const Size own = surface.size();
   const Size size = view.size.value_or(own);
@@ -28,7 +28,7 @@ Camera camera_for_view(const Surface& surface, const ViewOptions& view) {
 
 Lighting lighting_for_view(const ViewOptions& view) {
   if (view.strength < 0 || view.ambient < 0)
-    throw OptionError(fmt::format("strength is {} and ambient {}; use 0 or more", view.strength, view.ambient));
+    throw OptionError(std::format("strength is {} and ambient {}; use 0 or more", view.strength, view.ambient));
   return {.azimuth = static_cast<float>(view.azimuth),
           .elevation = static_cast<float>(view.elevation),
           .strength = static_cast<float>(view.strength),

@@ -1,6 +1,7 @@
-#include <fmt/compile.h>
-
+#include <array>
 #include <bit>
+#include <charconv>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
@@ -32,7 +33,7 @@ void write_levels(const std::filesystem::path& path, const Matrix<float>& values
 
 std::string as_ply(const Mesh& mesh) {
   static_assert(std::endian::native == std::endian::little);
-  std::string bytes = fmt::format(
+  std::string bytes = std::format(
       "ply\nformat binary_little_endian 1.0\nelement vertex {}\n"
       "property float x\nproperty float y\nproperty float z\n"
       "property float nx\nproperty float ny\nproperty float nz\n"
@@ -56,14 +57,20 @@ std::string as_ply(const Mesh& mesh) {
 std::string as_obj(const Mesh& mesh) {
   // The shortest form of a rounded number is much quicker to print than a fixed number of decimals.
   const auto rounded = [](float value) { return std::round(1000 * value) / 1000; };
-  fmt::memory_buffer text;
+  std::string text;
+  // Parsing a format string for each line would take longer than the numbers.
+  const auto append_line = [&](char kind, auto... numbers) {
+    std::array<char, 128> line{kind};
+    char* end = line.data() + 1;
+    ((*end = ' ', end = std::to_chars(end + 1, &line.back(), numbers).ptr), ...);
+    *end = '\n';
+    text.append(line.data(), end + 1);
+  };
   for (const auto& [at, colour, gloss, normal] : mesh.vertices) {
-    fmt::format_to(fmt::appender(text), FMT_COMPILE("v {} {} {} {} {} {}\n"), at.x, at.y, rounded(at.z),
-                   rounded(colour.x), rounded(colour.y), rounded(colour.z));
+    append_line('v', at.x, at.y, rounded(at.z), rounded(colour.x), rounded(colour.y), rounded(colour.z));
   }
-  for (const auto& [a, b, c] : mesh.triangles)
-    fmt::format_to(fmt::appender(text), FMT_COMPILE("f {} {} {}\n"), a + 1, b + 1, c + 1);
-  return fmt::to_string(text);
+  for (const auto& [a, b, c] : mesh.triangles) append_line('f', a + 1, b + 1, c + 1);
+  return text;
 }
 
 Archive surface_archive(const Surface& surface) {

@@ -1,6 +1,6 @@
 #include "facespace/shape/synthetic.hpp"
 
-#include <fmt/core.h>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/image/convert.hpp"
@@ -71,13 +71,13 @@ SyntheticViews synthetic_views(SamplesView crops, Shape shape, const MorphableMo
   if (wanted(Synthesis::light)) {
     pictures = render_views(surface, other_lights());
     for (const ViewOptions& view : other_lights())
-      made.marks.push_back(fmt::format("{}azimuth {}, elevation {})", kSyntheticMark, view.azimuth, view.elevation));
+      made.marks.push_back(std::format("{}azimuth {}, elevation {})", kSyntheticMark, view.azimuth, view.elevation));
   }
   if (wanted(Synthesis::pose)) {
     paint_with(as_image(crops.middle_rows(made.origin, 1), shape), surface);
     std::ranges::move(render_views(surface, other_poses(), surface.size().width / 2), std::back_inserter(pictures));
     for (const ViewOptions& view : other_poses())
-      made.marks.push_back(fmt::format("{}yaw {}, pitch {})", kSyntheticMark, view.yaw, view.pitch));
+      made.marks.push_back(std::format("{}yaw {}, pitch {})", kSyntheticMark, view.yaw, view.pitch));
   }
   Matrix<std::uint8_t> rows(pictures.size(), shape.values());
   for (std::size_t i = 0; i < pictures.size(); ++i) conform_into(pictures[i], shape, rows.row(i));

@@ -48,7 +48,7 @@ int write_at(sqlite3_file* file, const void* source, int count, sqlite3_int64 of
 }
 
 int measure_file(sqlite3_file* file, sqlite3_int64* size) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(descriptor_of(file), &status) != 0) return SQLITE_IOERR_FSTAT;
   *size = status.st_size;
   return SQLITE_OK;

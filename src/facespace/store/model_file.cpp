@@ -20,7 +20,7 @@ using sqlite::Database;
 namespace {
 
 struct stat status_of(const LockedFile& file) {
-  struct stat status {};
+  struct stat status{};
   if (fstat(file.descriptor(), &status) != 0) throw_file_error(file.path(), "read");
   return status;
 }

@@ -1,16 +1,17 @@
 #include "facespace/store/npy.hpp"
 
-#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <format>
 #include <fstream>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/base/memory.hpp"
 #include "facespace/base/options.hpp"
 #include "facespace/base/parallel.hpp"
@@ -49,7 +50,7 @@ auto with_types(const NpyHeader& header, const std::string& source, const Use& u
   if (dtype == "f2") return use(Half{}, float{});
   if (dtype == "f4") return use(float{}, float{});
   if (dtype == "f8") return use(double{}, double{});
-  throw DataError(source, fmt::format("holds values of type {}; save integers or floats", dtype));
+  throw DataError(source, std::format("holds values of type {}; save integers or floats", dtype));
 }
 
 template <class Stored>
@@ -101,7 +102,7 @@ bool is_absurd(std::span<const std::string> sides) {
 std::size_t npy_file_size(const std::filesystem::path& path) {
   std::error_code error;
   const std::size_t size = std::filesystem::file_size(path, error);
-  if (error) throw FileError(path.string(), fmt::format("cannot be read ({})", error.message()));
+  if (error) throw FileError(path.string(), std::format("cannot be read ({})", error.message()));
   return size;
 }
 
@@ -144,8 +145,8 @@ NpyHeader parse_npy_header(std::string_view start, std::size_t total_size, const
     overflow |= __builtin_mul_overflow(header.count, header.shape.back(), &header.count);
   }
   if (overflow || header.offset > total_size || header.count > (total_size - header.offset) / header.item_size) {
-    throw DataError(source, fmt::format("is cut off: {} bytes cannot hold an array of {}; save or copy it again",
-                                        total_size, fmt::join(header.shape, " x ")));
+    throw DataError(source, std::format("is cut off: {} bytes cannot hold an array of {}; save or copy it again",
+                                        total_size, join(header.shape, " x ")));
   }
   return header;
 }
@@ -191,7 +192,12 @@ std::vector<std::string> parse_npy_texts(std::string_view bytes, const std::stri
     } else {
       texts[i] = with_types(header, source, [&]<class Stored, class Kept>(Stored, Kept) {
         using Printed = std::conditional_t<std::is_integral_v<Stored>, Stored, Kept>;
-        return fmt::format("{}", +static_cast<Printed>(item_at<Stored>(header, bytes, i)));
+        const auto value = static_cast<Printed>(item_at<Stored>(header, bytes, i));
+        if constexpr (std::is_floating_point_v<Printed>) {
+          return to_text(value);
+        } else {
+          return std::to_string(value);
+        }
       });
     }
   }
@@ -199,8 +205,8 @@ std::vector<std::string> parse_npy_texts(std::string_view bytes, const std::stri
 }
 
 std::string npy_header(std::string_view dtype, std::span<const std::size_t> shape) {
-  std::string text = fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}", dtype,
-                                 fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  std::string text = std::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}{}), }}", dtype,
+                                 join(shape, ", "), shape.size() == 1 ? "," : "");
   text.append(63 - (10 + text.size()) % 64, ' ').push_back('\n');
   const std::array version_and_length{'\1', '\0', static_cast<char>(text.size()), static_cast<char>(text.size() >> 8)};
   return std::string(kMagic).append(version_and_length.data(), version_and_length.size()) + text;

@@ -1,9 +1,8 @@
 #include "facespace/store/part_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <atomic>
 #include <cstring>
+#include <format>
 #include <numeric>
 
 #include "facespace/base/huge_pages.hpp"
@@ -31,7 +30,7 @@ void check_kind_and_version(const Database& database) {
   const std::int64_t version = database.number("PRAGMA user_version");
   if (version > kModelFormatVersion) {
     throw ModelError(database.source(),
-                     fmt::format("has format version {}, and this facespace reads up to {}; install a newer one",
+                     std::format("has format version {}, and this facespace reads up to {}; install a newer one",
                                  version, kModelFormatVersion));
   }
 }

@@ -1,9 +1,8 @@
 #include "facespace/store/part_writer.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <bit>
+#include <format>
 
 #include "facespace/base/progress.hpp"
 #include "facespace/store/model_file.hpp"
@@ -39,7 +38,7 @@ PartWriter::PartWriter(const Database& database) : database_(database) {
 
 PartWriter::PartWriter(const Database& database, std::size_t expected_bytes) : database_(database) {
   database.run(
-      fmt::format("PRAGMA page_size={}; PRAGMA journal_mode=OFF; BEGIN; PRAGMA application_id={};"
+      std::format("PRAGMA page_size={}; PRAGMA journal_mode=OFF; BEGIN; PRAGMA application_id={};"
                   "PRAGMA user_version={}; {} INSERT INTO checksum VALUES(0)",
                   page_size_for(expected_bytes), kApplicationId, kModelFormatVersion, kSchema));
   database.run(kSmallCache);
@@ -85,7 +84,7 @@ void PartWriter::insert(const std::string& name, std::string_view content, std::
 }
 
 void PartWriter::commit() {
-  database_.run(fmt::format("UPDATE checksum SET sum={}; COMMIT", static_cast<std::int64_t>(sum_)));
+  database_.run(std::format("UPDATE checksum SET sum={}; COMMIT", static_cast<std::int64_t>(sum_)));
 }
 
 std::size_t array_bytes(const Archive& archive) {

@@ -62,8 +62,7 @@ std::int64_t Database::number(const char* sql) const {
 
 Distrust::Distrust(const Database& database)
     : handle_(database.handle()), usual_length_(sqlite3_limit(handle_, SQLITE_LIMIT_LENGTH, 1000)) {
-  sqlite3_progress_handler(
-      handle_, 10'000, [](void*) { return 1; }, nullptr);
+  sqlite3_progress_handler(handle_, 10'000, [](void*) { return 1; }, nullptr);
 }
 
 Distrust::~Distrust() {

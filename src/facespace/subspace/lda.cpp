@@ -1,9 +1,8 @@
 #include "facespace/subspace/lda.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
@@ -53,13 +52,13 @@ std::span<const std::string_view> names_of(ClassWeights /*unused*/) {
 void LdaOptions::validate() const {
   PcaOptions{.components = components}.validate();
   if (!(shrinkage >= 0 && shrinkage < 1)) {
-    throw OptionError(fmt::format("shrinkage is {}; use a value from 0 to below 1, such as 0.05", shrinkage));
+    throw OptionError(std::format("shrinkage is {}; use a value from 0 to below 1, such as 0.05", shrinkage));
   }
 }
 
 std::vector<double> class_sizes(std::span<const std::uint32_t> classes, std::size_t samples) {
   if (classes.size() != samples) {
-    throw DataError(fmt::format("there are {} samples but {} labels; give one for each", samples, classes.size()));
+    throw DataError(std::format("there are {} samples but {} labels; give one for each", samples, classes.size()));
   }
   std::vector<double> counts(samples == 0 ? 0 : std::min<std::size_t>(std::ranges::max(classes), samples) + 1);
   for (const std::uint32_t c : classes) ++counts[std::min<std::size_t>(c, samples)];

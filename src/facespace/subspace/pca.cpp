@@ -1,8 +1,7 @@
 #include "facespace/subspace/pca.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
@@ -28,7 +27,7 @@ double rounding_floor(const Totals& totals) {
 void PcaOptions::validate() const {
   if (components == 0U) throw OptionError("components is 0; use 1 or more, or leave it unset");
   if (variance && !(*variance > 0 && *variance <= 1)) {
-    throw OptionError(fmt::format("variance is {}; give a share above 0 and up to 1, such as 0.95", *variance));
+    throw OptionError(std::format("variance is {}; give a share above 0 and up to 1, such as 0.95", *variance));
   }
 }
 
@@ -38,14 +37,14 @@ Totals totals_of(const Moments& moments, SamplesView type) {
 
 void require_two_samples(std::size_t count) {
   if (count >= 2) return;
-  throw DataError(fmt::format(
+  throw DataError(std::format(
       "finding axes takes at least 2 samples, but there is {}; add more, or use the method nearest", count));
 }
 
 void require_usable(SamplesView batch, std::size_t first) {
   if (const std::size_t row = first_unusable_row(batch); row < batch.rows()) {
     throw DataError(
-        fmt::format("sample {} holds a NaN, an infinity or a huge value; correct it or leave it out", first + row));
+        std::format("sample {} holds a NaN, an infinity or a huge value; correct it or leave it out", first + row));
   }
 }
 

@@ -1,9 +1,8 @@
 #include "facespace/subspace/statistics.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/linalg/product.hpp"
@@ -115,7 +114,7 @@ ScatterRoots merge_roots(std::span<const MergeSide> sides, std::size_t classes, 
 
 void require_mergeable(const StatisticsParts& a, const StatisticsParts& b) {
   if (a.type.cols() != b.type.cols()) {
-    throw DataError(fmt::format("samples of {} and of {} values cannot be merged; give them one length", a.type.cols(),
+    throw DataError(std::format("samples of {} and of {} values cannot be merged; give them one length", a.type.cols(),
                                 b.type.cols()));
   }
   if (a.names.empty() != b.names.empty())
@@ -197,7 +196,7 @@ Statistics Statistics::merged(const Statistics& other) const {
 
 Statistics Statistics::compacted(double share) const {
   if (!(share > 0 && share <= 1)) {
-    throw OptionError(fmt::format("the share to keep is {}; give one above 0 and up to 1, such as 0.99", share));
+    throw OptionError(std::format("the share to keep is {}; give one above 0 and up to 1, such as 0.99", share));
   }
   const Parts& parts = *parts_;
   if (parts.count == 0) return *this;

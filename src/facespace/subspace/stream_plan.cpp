@@ -1,7 +1,6 @@
 #include "facespace/subspace/stream_plan.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <limits>
 
 #include "facespace/base/memory.hpp"
@@ -59,7 +58,7 @@ double memory_to_stream(const FitSize& size) {
 
 StreamPlan plan_stream(const FitSize& size) {
   require_memory(memory_to_stream(size),
-                 fmt::format("finding {} axes of {} samples of {} values", size.axes(), size.samples, size.dimensions),
+                 std::format("finding {} axes of {} samples of {} values", size.axes(), size.samples, size.dimensions),
                  "ask for fewer components, choose a smaller size, or allow more memory");
   const double left = memory_left();
   const double working = kWorkingShare * left;

@@ -38,7 +38,7 @@ Moments gram_by_slabs(const RowSource& samples, std::size_t slabs) {
     const Samples columns = samples.columns(all.mean.size(), samples.cols() * (slab + 1) / slabs - all.mean.size());
     require_usable(columns, 0);
     const Moments part = centred_moments(columns);
-    all.mean.insert(all.mean.end(), part.mean.begin(), part.mean.end());
+    all.mean.append_range(part.mean);
     add_scaled(part.matrix.values(), 1, all.matrix.values());
   }
   require_variance(totals_of(all, samples.type()));

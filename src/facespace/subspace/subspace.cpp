@@ -1,8 +1,7 @@
 #include "facespace/subspace/subspace.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
@@ -21,7 +20,7 @@ struct Subspace<Real>::Parts {
 template <class Real>
 Subspace<Real>::Subspace(std::vector<double> mean, Samples basis, std::vector<double> eigenvalues) {
   if (!basis.as<Real>() || basis.cols() != mean.size() || basis.rows() != eigenvalues.size()) {
-    throw DataError(fmt::format("a basis of {} x {} does not fit a mean of {} values and {} eigenvalues", basis.rows(),
+    throw DataError(std::format("a basis of {} x {} does not fit a mean of {} values and {} eigenvalues", basis.rows(),
                                 basis.cols(), mean.size(), eigenvalues.size()));
   }
   if (!basis.owner()) basis = basis.to<Real>();
@@ -47,7 +46,7 @@ template <class Real>
 Subspace<Real> Subspace<Real>::axes(std::size_t first, std::size_t count) const {
   if (first > components() || count > components() - first) {
     throw OptionError(
-        fmt::format("{} axes from number {} on were asked for, but there are {}", count, first + 1, components()));
+        std::format("{} axes from number {} on were asked for, but there are {}", count, first + 1, components()));
   }
   const auto values = eigenvalues().subspan(first, count);
   return {parts_->mean, Samples(basis().middle_rows(first, count), parts_->basis.owner()),
@@ -57,7 +56,7 @@ Subspace<Real> Subspace<Real>::axes(std::size_t first, std::size_t count) const 
 template <class Real>
 Matrix<Real> Subspace<Real>::project(SamplesView samples) const {
   if (samples.cols() != dimensions()) {
-    throw DataError(fmt::format("the samples have {} values but the subspace has {}", samples.cols(), dimensions()));
+    throw DataError(std::format("the samples have {} values but the subspace has {}", samples.cols(), dimensions()));
   }
   return product<Real>(Factor(samples, mean()), transposed(basis()));
 }
@@ -66,7 +65,7 @@ template <class Real>
 Matrix<Real> Subspace<Real>::reconstruct(ConstView<Real> coefficients) const {
   if (coefficients.cols() != components()) {
     throw DataError(
-        fmt::format("there are {} coefficients but the subspace has {} axes", coefficients.cols(), components()));
+        std::format("there are {} coefficients but the subspace has {} axes", coefficients.cols(), components()));
   }
   auto result = Matrix<Real>::uninitialized(coefficients.rows(), dimensions());
   for (std::size_t i = 0; i < result.rows(); ++i) std::ranges::copy(mean(), result.row(i).begin());

@@ -1,8 +1,7 @@
 #include "facespace/synthesis/synthesis.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <format>
 #include <map>
 #include <opencv2/imgproc.hpp>
 
@@ -81,7 +80,7 @@ Synthetic drawn_face(const synthesis::ModelStudio& studio, std::vector<double> c
 }
 
 void append_numbered(std::vector<std::string>& names, std::string_view name, std::size_t count) {
-  for (std::size_t k = 1; k <= count; ++k) names.push_back(fmt::format("{}{}", name, k));
+  for (std::size_t k = 1; k <= count; ++k) names.push_back(std::format("{}{}", name, k));
 }
 
 }  // namespace
@@ -153,7 +152,7 @@ Synthetic Synthesizer::shift(const Entry& face, std::span<const Entry> from, std
                              const ShiftOptions& options) const {
   check_between("amount", options.amount, -kMostAmount, kMostAmount);
   std::vector<Entry> all{face};
-  for (const std::span<const Entry> group : {from, to}) all.insert(all.end(), group.begin(), group.end());
+  for (const std::span<const Entry> group : {from, to}) all.append_range(group);
   const auto studio = studio_for(all);
   return studio->picture_of(
       moved_blend(*studio, studio->blend_of(face), mean_blend(*studio, from), mean_blend(*studio, to), options.amount));
@@ -180,7 +179,7 @@ Synthetic Synthesizer::face_at(std::span<const double> coordinates) const {
   std::vector<double> all(coordinate_names().size());
   if (coordinates.size() > all.size()) {
     throw OptionError(
-        fmt::format("there are {} coordinates but the model has {}; give no more", coordinates.size(), all.size()));
+        std::format("there are {} coordinates but the model has {}; give no more", coordinates.size(), all.size()));
   }
   for (const double coordinate : coordinates) check_between("a coordinate", coordinate, -100.0, 100.0);
   std::ranges::copy(coordinates, all.begin());
@@ -192,7 +191,7 @@ Synthetic Synthesizer::fill(const Entry& face, const Entry& mask) const {
   const Image picture = whole_picture(face, true);
   const Image marks = whole_picture(mask);
   if (marks.shape.size != picture.shape.size) {
-    throw DataError(mask.source, fmt::format("is {} but the picture is {}; give a mask of the picture's size",
+    throw DataError(mask.source, std::format("is {} but the picture is {}; give a mask of the picture's size",
                                              to_text(marks.shape.size), to_text(picture.shape.size)));
   }
   const cv::Mat hole = appearance::with_channels(synthesis::pixels_of(marks), 1) > 127;

@@ -1,9 +1,8 @@
 #include "facespace/recognize/eigenfeatures/encoder.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
+#include <format>
 #include <numeric>
 
 #include "facespace/base/parallel.hpp"
@@ -119,7 +118,7 @@ class EigenfeatureEncoder final : public Encoder {
       const Box& box = parts_[i].cells;
       for (const std::size_t value : {box.x, box.y, box.width, box.height})
         corners.push_back(static_cast<double>(value));
-      put_subspace(archive, fmt::format("encoder.part{}", i), parts_[i].subspace);
+      put_subspace(archive, std::format("encoder.part{}", i), parts_[i].subspace);
     }
     archive.put_numbers("encoder.parts", corners);
     archive.put_numbers("encoder.spreads", spreads_);
@@ -288,7 +287,7 @@ std::unique_ptr<Encoder> load_eigenfeature_encoder(const Archive& archive, const
     const Box box{at(0), at(1), at(2), at(3)};
     Archive::expect(values_in(box) != 0 && box.x + box.width <= kGrid.width && box.y + box.height <= kGrid.height,
                     "encoder.parts");
-    parts.push_back({box, get_subspace(archive, fmt::format("encoder.part{}", i / 4), values_in(box))});
+    parts.push_back({box, get_subspace(archive, std::format("encoder.part{}", i / 4), values_in(box))});
   }
   std::vector<double> spreads = archive.numbers("encoder.spreads");
   Archive::expect(spreads.empty() || (spreads.size() == kMeasurements && std::ranges::min(spreads) > 1e-3),

@@ -102,7 +102,7 @@ TEST(EigenfilterMethod, AShortlistHasTheLowestValuesEnoughPeopleAndARival) {
   const Matrix<std::uint8_t> bytes = testing::random_bytes(1, 3000, 1);
   std::vector<float> values(bytes.values().begin(), bytes.values().end());
   Places rows(values.size());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::iota(rows, 0);
   std::vector<std::size_t> starts(rows.begin(), rows.end());
   starts.push_back(rows.size());
   for (const bool misleading_sample : {false, true}) {

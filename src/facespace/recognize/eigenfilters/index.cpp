@@ -36,7 +36,7 @@ class EigenfilterIndex final : public Index {
         owned_(vectors.owner() ? vectors : Samples(vectors.to<std::uint8_t>())),
         vectors_(*owned_.as<std::uint8_t>()),
         all_rows_(vectors.rows()) {
-    std::iota(all_rows_.begin(), all_rows_.end(), 0);
+    std::ranges::iota(all_rows_, 0);
     const std::size_t bytes = encoder.choices().sketch.size();
     if (bytes != 0 && vectors.rows() > 2 * kRowsAfterSketches) {
       sketches_ = eigenfilter::Sketches(vectors_.middle_cols(vectors_.cols() - bytes, bytes));

@@ -75,7 +75,7 @@ Nearest nearest_views(const EigenfilterQuery& query, ConstView<std::uint8_t> vec
   constexpr std::size_t kTried = 4;  // Of each of the four kinds of view.
   const auto kind = [&](StoredView view) { return people[view.row] == people[own_row] ? 0 : 1; };
   std::vector<std::uint32_t> rows(vectors.rows());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::iota(rows, 0);
   const Matrix<float> rough = query.rough_distances(vectors, rows);
   std::vector<StoredView> views = all_views(rows.size(), true), tried;
   std::ranges::stable_sort(views, {}, [&](StoredView view) { return rough(view.row, view.mirrored ? 1 : 0); });
@@ -103,9 +103,8 @@ Validation leave_one_out(const EigenfilterEncoder& encoder, SamplesView samples,
     encoder.write_vector(*descriptions[i], vectors.row(i));
   });
   std::vector<Nearest> nearest(count);
-  parallel_for(count, [&](std::size_t i) {
-    nearest[i] = nearest_views({encoder, *descriptions[i]}, vectors, i, draw.people);
-  });
+  parallel_for(
+      count, [&](std::size_t i) { nearest[i] = nearest_views({encoder, *descriptions[i]}, vectors, i, draw.people); });
   Validation result;
   for (const auto& [plain, mirrored] : nearest) {
     result.errors += (plain[1] < plain[0] ? 1 : 0) / static_cast<double>(count);

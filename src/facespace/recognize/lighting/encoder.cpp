@@ -1,7 +1,8 @@
 #include "facespace/recognize/lighting/encoder.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
+#include "facespace/base/join.hpp"
 #include "facespace/base/lazy.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/image/convert.hpp"
@@ -162,13 +163,13 @@ void note_few_lights(const Gallery& gallery, const Samples& vectors, std::vector
   }
   if (names.empty()) return;
   if (names.size() > kListed) {
-    names[kListed] = fmt::format("and {} more", names.size() - kListed);
+    names[kListed] = std::format("and {} more", names.size() - kListed);
     names.resize(kListed + 1);
   }
   notes.push_back(
-      fmt::format("Fewer than three different lights for {}, who will be missed more often; add pictures lit "
+      std::format("Fewer than three different lights for {}, who will be missed more often; add pictures lit "
                   "from other sides",
-                  fmt::join(names, ", ")));
+                  join(names, ", ")));
 }
 
 }  // namespace facespace

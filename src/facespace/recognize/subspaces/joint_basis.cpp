@@ -1,8 +1,7 @@
 #include "facespace/recognize/subspaces/joint_basis.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/linalg/product.hpp"
@@ -104,7 +103,7 @@ void move_onto_joint_face_space(std::span<const Recognizer> parts, std::span<con
     const std::size_t full = std::min(images - 1, joint.subspace.dimensions());
     if (kept >= full) continue;
     models.front()->notes.push_back(
-        fmt::format("Model {} keeps {} of the {} axes of its images; what lay along the others is missing "
+        std::format("Model {} keeps {} of the {} axes of its images; what lay along the others is missing "
                     "from the merged model too",
                     p + 1, kept, full));
   }

@@ -1,6 +1,5 @@
-#include <fmt/format.h>
-
 #include <cmath>
+#include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/memory.hpp"
@@ -26,7 +25,7 @@ Subspace<float> fit_principal(SamplesView samples, const KeptSums* sums, PcaOpti
                                                          : fit_pca(samples, options))
                                   .subspace;
   if (drop >= all.components()) {
-    throw OptionError(fmt::format("drop is {} but there are only {} axes; drop fewer", drop, all.components()));
+    throw OptionError(std::format("drop is {} but there are only {} axes; drop fewer", drop, all.components()));
   }
   return drop == 0 ? all : all.axes(drop, all.components() - drop);
 }
@@ -110,7 +109,7 @@ std::unique_ptr<Encoder> train_subspace_encoder(const TrainingSet& gallery, cons
     const Subspace<float> found = fit_step(input, parts.subspace ? nullptr : gallery.sums, gallery.people, step,
                                            options, &step == &steps.back(), notes);
     if (step.components > found.components() && !options.variance) {
-      notes.push_back(fmt::format("{} components were asked for, but these images give only {}", *step.components,
+      notes.push_back(std::format("{} components were asked for, but these images give only {}", *step.components,
                                   found.components()));
     }
     parts.subspace = parts.subspace ? compose(*parts.subspace, found) : found;
