@@ -65,7 +65,7 @@ RowSource row_source_of(nb::handle rows) {
           }};
 }
 
-LdaOptions lda_options_of(double shrinkage, const std::string& weights) {
+LdaOptions lda_options_of(std::optional<double> shrinkage, const std::string& weights) {
   LdaOptions options{.shrinkage = shrinkage};
   Option("class_weights", "W", options.weights, "").set(weights);
   return options;
@@ -89,8 +89,8 @@ nb::object solve_pca(const Statistics& statistics, bool single, std::optional<st
   });
 }
 
-nb::object solve_lda(const Statistics& statistics, const ClassNames& names, bool single, double shrinkage,
-                     const std::string& weights) {
+nb::object solve_lda(const Statistics& statistics, const ClassNames& names, bool single,
+                     std::optional<double> shrinkage, const std::string& weights) {
   const LdaOptions options = lda_options_of(shrinkage, weights);
   return with_precision(single, [&]<class Real>(Real /*type*/) -> nb::object {
     return to_python(unlocked([&] { return statistics.lda<Real>(options); }), statistics, names);
@@ -107,7 +107,7 @@ nb::object streamed_pca(nb::handle rows, bool single, std::optional<std::size_t>
 }
 
 nb::object streamed_lda(nb::handle rows, const ClassNames& names, const Vector<std::uint32_t>& of_row, bool single,
-                        double shrinkage, const std::string& weights) {
+                        std::optional<double> shrinkage, const std::string& weights) {
   const RowSource samples = row_source_of(rows);
   const LdaOptions options = lda_options_of(shrinkage, weights);
   const std::span<const std::uint32_t> classes = span_of(of_row);
@@ -123,8 +123,7 @@ nb::object streamed_lda(nb::handle rows, const ClassNames& names, const Vector<s
 
 using StatisticsState = std::pair<nb::dict, std::map<std::string, std::vector<std::string>>>;
 
-StatisticsState state_of(const Statistics& statistics) {
-  const Archive archive = statistics.to_archive();
+StatisticsState state_of(const Archive& archive) {
   nb::dict arrays;
   for (const auto& [name, array] : archive.all_arrays()) arrays[name.c_str()] = to_numpy(array);
   return {arrays, archive.all_texts()};
@@ -176,11 +175,12 @@ void bind_estimators(nb::module_& module) {
       .def("count", &Statistics::count)
       .def("loss", [](const Statistics& a) { return std::pair(a.loss().within, a.loss().between); })
       .def("pca", solve_pca, nb::arg(), nb::arg().none(), nb::arg().none())
-      .def("lda", solve_lda)
-      .def("__getstate__", state_of)
+      .def("lda", solve_lda, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def("state_with_samples", [](const Statistics& a) { return state_of(a.to_archive_with_samples()); })
+      .def("__getstate__", [](const Statistics& a) { return state_of(unlocked([&] { return a.to_archive(); })); })
       .def("__setstate__", restore_statistics);
   module.def("stream_pca", streamed_pca, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none());
-  module.def("stream_lda", streamed_lda);
+  module.def("stream_lda", streamed_lda, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("project", project);
   module.def("reconstruct", reconstruct);
 }

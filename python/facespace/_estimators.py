@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._errors import DataError, OptionError, warn
 from ._incremental import TYPES, Floats, Projection, Samples, is_single
+from ._minka import likeliest_dimension
 from ._options import TRAIN_DEFAULTS, checked_count
 from ._sklearn import ClassifierMixin, check_array, check_classification_targets, validate_data
 from ._streaming import RowsOnDisk
@@ -25,11 +26,12 @@ class PCA(Projection):
     kept than the rank of the centred data.
 
     Options:
-        n_components: How many axes to keep, or as a float the share of the variance. By default all.
+        n_components: How many axes to keep, or as a float the share of the variance, or "mle" for
+            Minka's estimate. By default all.
         whiten: Scale the coefficients to unit variance.
-        keep: None keeps exact statistics for `partial_fit` and `merge`; with fewer samples than features
-            those are a copy of the samples, and are pickled too. A share such as 0.99 keeps no sample, only
-            the leading eigenvectors that hold this much of each scatter; `lost_` tells what was dropped.
+        keep: None keeps exact statistics for `partial_fit` and `merge`. A share such as 0.99 keeps only the
+            leading eigenvectors that hold this much of each scatter; `lost_` tells what was dropped. A pickle
+            holds no sample either way.
     """
 
     _SOLUTION = (
@@ -38,7 +40,11 @@ class PCA(Projection):
     )
 
     def __init__(
-        self, n_components: int | float | None = None, *, whiten: bool = False, keep: float | None = None
+        self,
+        n_components: int | float | Literal["mle"] | None = None,
+        *,
+        whiten: bool = False,
+        keep: float | None = None,
     ) -> None:
         self.n_components = n_components
         self.whiten = whiten
@@ -86,6 +92,27 @@ class PCA(Projection):
             coefficients = coefficients * np.sqrt(self.explained_variance_)
         return _core.reconstruct(coefficients, self.mean_, self.components_)
 
+    def score_samples(self, X: Samples) -> Floats:
+        """Each sample's log-likelihood under probabilistic PCA; minus infinity if no noise is left to explain it."""
+        self._require_solution()
+        rows = self._on_disk(X, reset=False)
+        if rows is not None:
+            return np.concatenate([self.score_samples(batch) for batch in rows.batches()])
+        samples = validate_data(self, X, dtype=TYPES, order="C", reset=False)
+        variances, noise = self.explained_variance_, self.noise_variance_
+        coefficients = _core.project(samples, self.mean_, self.components_)
+        cost = np.square(coefficients) @ (1 / variances) + np.log(2 * np.pi * variances).sum()
+        if left_out := len(self.mean_) - self.n_components_:
+            if noise <= 1e-13 * variances[0]:
+                return np.full(len(samples), -np.inf)
+            residuals = samples - _core.reconstruct(coefficients, self.mean_, self.components_)
+            cost += np.square(residuals).sum(axis=1) / noise + left_out * np.log(2 * np.pi * noise)
+        return np.asarray(-cost / 2)
+
+    def score(self, X: Samples, y: object = None) -> float:
+        """The mean of `score_samples`."""
+        return float(self.score_samples(X).mean())
+
     def _checked(self, X: Samples, reset: bool, fewest: int) -> NDArray[Any] | RowsOnDisk:
         return self._on_disk(X, reset) or cast(
             NDArray[Any],
@@ -98,11 +125,16 @@ class PCA(Projection):
 
     def _request(self) -> tuple[int | None, float | None]:
         """The number of axes, or the share of the variance."""
+        if isinstance(self.n_components, str) and self.n_components == "mle":
+            return None, None
         if isinstance(self.n_components, (float, np.floating)):
             return None, float(self.n_components)
         return None if self.n_components is None else checked_count("n_components", self.n_components), None
 
     def _adopt(self, mean: Floats, axes: Floats, variances: Floats, total_variance: float, samples: int) -> None:
+        if isinstance(self.n_components, str):
+            count = likeliest_dimension(variances, samples, len(mean))
+            axes, variances = axes[:count].copy(), variances[:count]
         self.mean_ = mean
         self.components_ = axes
         self.n_components_ = len(axes)
@@ -123,11 +155,12 @@ class LDA(ClassifierMixin, Projection):
 
     Options:
         n_components: How many axes `transform` gives. By default, and at most, one fewer than the classes.
-        shrinkage: How far the within-class scatter shrinks towards a sphere, from 0 to below 1.
+        shrinkage: How far the within-class scatter shrinks towards a sphere, from 0 or None to below 1. "auto"
+            is 0.05, after bringing the features to one scale if theirs are very unlike.
         class_weights: Weigh classes by "size" or as "equal", in the between-class scatter and as priors.
-        keep: None keeps exact statistics for `partial_fit` and `merge`; with fewer samples than features
-            those are a copy of the samples, and are pickled too. A share such as 0.99 keeps no sample, only
-            the leading eigenvectors that hold this much of each scatter; `lost_` tells what was dropped.
+        keep: None keeps exact statistics for `partial_fit` and `merge`. A share such as 0.99 keeps only the
+            leading eigenvectors that hold this much of each scatter; `lost_` tells what was dropped. A pickle
+            holds no sample either way.
     """
 
     classes_: NDArray[Any]
@@ -140,7 +173,7 @@ class LDA(ClassifierMixin, Projection):
         self,
         n_components: int | None = None,
         *,
-        shrinkage: float = TRAIN_DEFAULTS["shrinkage"],
+        shrinkage: float | Literal["auto"] | None = "auto",
         class_weights: Literal["size", "equal"] = TRAIN_DEFAULTS["class_weights"],
         keep: float | None = None,
     ) -> None:
@@ -248,10 +281,12 @@ class LDA(ClassifierMixin, Projection):
         classes, members = np.unique(labels, return_inverse=True)
         return samples, classes, members.astype(np.uint32)
 
-    def _request(self) -> tuple[float, str]:
-        if not isinstance(self.shrinkage, (int, float, np.number)):
-            raise OptionError(f"shrinkage is {self.shrinkage!r}; use a number from 0 to below 1")
-        return float(self.shrinkage), str(self.class_weights)
+    def _request(self) -> tuple[float | None, str]:
+        if isinstance(self.shrinkage, str) and self.shrinkage == "auto":
+            return None, str(self.class_weights)
+        if not isinstance(self.shrinkage, (int, float, np.number, type(None))):
+            raise OptionError(f'shrinkage is {self.shrinkage!r}; use a number from 0 to below 1, None or "auto"')
+        return float(self.shrinkage or 0), str(self.class_weights)
 
     def _solve(self, statistics: _core.Statistics) -> None:
         if len(self.classes_) < 2:

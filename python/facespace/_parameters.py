@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from typing import TYPE_CHECKING, Any
 
 from ._errors import OptionError
@@ -33,6 +34,22 @@ class Parameters:
         given = {name: repr(value) for name, value in self.get_params().items()}
         changed = (f"{name}={text}" for name, text in given.items() if text != repr(_DEFAULTS[name]))
         return f"{type(self).__name__}({', '.join(changed)})"
+
+    def get_metadata_routing(self) -> Any:
+        """What scikit-learn may pass on: only `sample_weight`, to `score`."""
+        return copy.deepcopy(getattr(self, "_metadata_request", None)) or self._score_request(None)
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Whether, or under which name, scikit-learn's metadata routing passes weights to `score`."""
+        self._metadata_request = self._score_request(sample_weight)  # `clone` takes this attribute along.
+        return self
+
+    def _score_request(self, sample_weight: bool | str | None) -> Any:
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.score.add_request(param="sample_weight", alias=sample_weight)
+        return request
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags

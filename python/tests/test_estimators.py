@@ -67,9 +67,9 @@ def test_grid_search_over_a_pipeline_finds_the_better_size():  # Case 55.
     [
         facespace.PCA(0),
         facespace.PCA(1.5),
-        facespace.PCA("mle"),
+        facespace.PCA("many"),
         facespace.LDA(-1),
-        facespace.LDA(shrinkage="auto"),
+        facespace.LDA(shrinkage="much"),
         facespace.LDA(shrinkage=1),
         facespace.LDA(class_weights="big"),
     ],

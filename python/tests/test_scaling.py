@@ -69,14 +69,12 @@ def test_a_bad_batch_changes_nothing():
     assert_same(lda, facespace.LDA().fit(x, y), x)
 
 
-def test_the_fit_keeps_its_own_copy_and_the_compact_form_no_sample():
+def test_the_fit_keeps_its_own_copy():
     x, _ = rows_and_labels(20, 300)
     joint, first = facespace.PCA(8).fit(x), x[:10].copy()
     pca = facespace.PCA(8).fit(first)
     first[:] = 0
     assert_same(pca.partial_fit(x[10:]), joint, x)
-    assert x[3].tobytes() in pickle.dumps(pca)
-    assert x[3].tobytes() not in pickle.dumps(facespace.PCA(8, keep=0.99).fit(x))
 
 
 def split_of(name, orl):

@@ -46,7 +46,7 @@ struct TrainOptions {
   std::optional<Metric> metric;
   Classifier classifier = Classifier::nearest_image;
 
-  double shrinkage = LdaOptions{}.shrinkage;
+  double shrinkage = kUsualShrinkage;
   bool textbook = false;
   ClassWeights class_weights = ClassWeights::size;
 

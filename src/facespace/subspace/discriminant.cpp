@@ -25,13 +25,13 @@ struct Ridge {
 };
 
 /// What is added to the diagonal of the within-class scatter, given its trace and the total scatter's.
-Ridge choose_ridge(double within, double total, double count, std::size_t dimensions, double shrinkage) {
+Ridge choose_ridge(double within, double total, double count, std::size_t dimensions, std::optional<double> shrinkage) {
   if (total - within <= 1e-13 * total) {
     throw DataError("all classes have the same mean, so nothing tells them apart; check the labels");
   }
   const double span = std::min(count - 1, static_cast<double>(dimensions));
   if (within <= 1e-13 * total) return {total / span, false};
-  const double share = std::max(shrinkage, kLeastShrinkage);
+  const double share = std::max(shrinkage.value_or(kUsualShrinkage), kLeastShrinkage);
   return {std::max(share / (1 - share) * within / span, 1e-14 * total), true};
 }
 

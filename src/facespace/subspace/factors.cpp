@@ -6,6 +6,7 @@
 
 #include "facespace/linalg/product.hpp"
 #include "facespace/linalg/vector_ops.hpp"
+#include "facespace/subspace/feature_scales.hpp"
 
 namespace facespace {
 namespace {
@@ -99,6 +100,23 @@ Eigenpairs Factors::principal_pairs(std::span<const double> sizes, const EigenRe
   const Matrix<double> inside = root_of(within);
   const Matrix<double> between = between_root(offsets(), sizes);
   return pairs_of_root(*stack_rows(std::array<SamplesView, 2>{inside, between}).as<double>(), request);
+}
+
+std::vector<double> Factors::scales(std::span<const double> sizes) const {
+  const Matrix<double> between = offsets();
+  std::vector<double> scatters(mean.size(), dropped.within / static_cast<double>(mean.size()));
+  for (std::size_t k = 0; k < within.values.size(); ++k) add_squares(within.vectors.row(k), within.values[k], scatters);
+  for (std::size_t c = 0; c < sizes.size(); ++c) add_squares(between.row(c), sizes[c], scatters);
+  // The axes spread their rounding over the constant features too.
+  const double noise = 1e-24 * total_of(scatters);
+  std::ranges::replace_if(scatters, [&](double scatter) { return scatter < noise; }, 0.0);
+  return feature_scales(scatters, mean, between, sizes);
+}
+
+Factors Factors::scaled(std::span<const double> scales, std::span<const double> sizes) const {
+  const ScatterRoots plain = roots();
+  const double growth = dot(scales, scales) / static_cast<double>(scales.size());
+  return of({rescaled(plain.within, scales), rescaled(plain.means, scales), {growth * dropped.within}}, sizes, 1);
 }
 
 Discriminant Factors::discriminant(std::span<const double> sizes, const LdaOptions& options) const {

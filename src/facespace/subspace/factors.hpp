@@ -33,6 +33,10 @@ struct Factors {
 
   /// The eigenpairs of the total scatter.
   [[nodiscard]] Eigenpairs principal_pairs(std::span<const double> sizes, const EigenRequest& request) const;
+  /// See feature_scales().
+  [[nodiscard]] std::vector<double> scales(std::span<const double> sizes) const;
+  /// Of the samples with each value multiplied by its scale.
+  [[nodiscard]] Factors scaled(std::span<const double> scales, std::span<const double> sizes) const;
   [[nodiscard]] Discriminant discriminant(std::span<const double> sizes, const LdaOptions& options) const;
 };
 

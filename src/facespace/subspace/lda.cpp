@@ -10,6 +10,7 @@
 #include "facespace/linalg/vector_ops.hpp"
 #include "facespace/subspace/decomposition.hpp"
 #include "facespace/subspace/discriminant.hpp"
+#include "facespace/subspace/feature_scales.hpp"
 
 namespace facespace {
 namespace {
@@ -42,6 +43,19 @@ Discriminant solve_textbook(const Moments& moments, SamplesView type, ConstView<
   return found;
 }
 
+/// The centred Gram matrix of the rescaled samples, summed over slabs of columns.
+Matrix<double> rescaled_gram(const RowSource& samples, std::span<const double> mean, std::span<const double> scales) {
+  const std::size_t width = std::max<std::size_t>(samples.rows() / 2, 256);
+  Matrix<double> gram(samples.rows(), samples.rows());
+  for (std::size_t first = 0; first < samples.cols(); first += width) {
+    const std::size_t count = std::min(width, samples.cols() - first);
+    Matrix<double> slab = less_mean(samples.columns(first, count).to<double>(), mean.subspan(first, count));
+    scale_columns(slab.view(), scales.subspan(first, count));
+    multiply<double>(slab, transposed(slab), gram, Update::add);
+  }
+  return gram;
+}
+
 }  // namespace
 
 std::span<const std::string_view> names_of(ClassWeights /*unused*/) {
@@ -51,8 +65,8 @@ std::span<const std::string_view> names_of(ClassWeights /*unused*/) {
 
 void LdaOptions::validate() const {
   PcaOptions{.components = components}.validate();
-  if (!(shrinkage >= 0 && shrinkage < 1)) {
-    throw OptionError(std::format("shrinkage is {}; use a value from 0 to below 1, such as 0.05", shrinkage));
+  if (shrinkage && !(*shrinkage >= 0 && *shrinkage < 1)) {
+    throw OptionError(std::format("shrinkage is {}; use a value from 0 to below 1, such as 0.05", *shrinkage));
   }
 }
 
@@ -78,8 +92,19 @@ void require_two_classes(std::size_t classes) {
 
 Discriminant discriminant_from_total(const Moments& moments, SamplesView type, ConstView<double> offsets,
                                      std::span<const double> counts, const LdaOptions& options) {
-  return options.textbook ? solve_textbook(moments, type, offsets, counts, options)
-                          : solve_by_scatter(Matrix<double>::copy_of(moments.matrix.view()), offsets, counts, options);
+  if (options.textbook) return solve_textbook(moments, type, offsets, counts, options);
+  std::vector<double> scales;
+  if (may_rescale(options, type, moments.count)) {
+    std::vector<double> scatters(moments.mean.size());
+    for (std::size_t j = 0; j < scatters.size(); ++j) scatters[j] = moments.matrix(j, j);
+    scales = feature_scales(scatters, moments.mean, offsets, counts);
+  }
+  if (scales.empty()) return solve_by_scatter(Matrix<double>::copy_of(moments.matrix.view()), offsets, counts, options);
+  Matrix<double> scatter = rescaled(moments.matrix, scales);
+  for (std::size_t j = 0; j < scales.size(); ++j) scale(scatter.row(j), scales[j]);
+  Discriminant found = solve_by_scatter(std::move(scatter), rescaled(offsets, scales), counts, options);
+  scale_columns(found.axes.view(), scales);
+  return found;
 }
 
 template <class Real>
@@ -99,13 +124,20 @@ Lda<Real> fit_lda(const Moments& moments, const RowSource& samples, std::span<co
     const Matrix<double> offsets = less_mean(class_means(samples, classes, counts), moments.mean);
     return finish_lda<Real>(moments.mean, discriminant_from_total(moments, samples.type(), offsets, counts, options));
   }
-  Discriminant found =
-      options.textbook
-          ? solve_textbook(moments, samples.type(), class_means(moments.matrix, classes, counts), counts, options)
-          : discriminant_from_gram(moments.matrix, samples.cols(), classes, counts, options);
+  std::vector<double> scales;
+  if (may_rescale(options, samples.type(), moments.count))
+    scales = feature_scales(samples, moments.mean, classes, counts);
+  const Matrix<double> other_gram = scales.empty() ? Matrix<double>() : rescaled_gram(samples, moments.mean, scales);
+  Discriminant found = options.textbook ? solve_textbook(moments, samples.type(),
+                                                         class_means(moments.matrix, classes, counts), counts, options)
+                                        : discriminant_from_gram(scales.empty() ? moments.matrix : other_gram,
+                                                                 samples.cols(), classes, counts, options);
   // With little shrinkage the weights are large and cancel.
-  const bool precise = options.textbook || options.shrinkage < 1e-3;
+  const bool precise = options.textbook || options.shrinkage.value_or(kUsualShrinkage) < 1e-3 || !scales.empty();
   Matrix<Real> basis = combine_samples<Real>(found.axes, samples, moments.mean, precise);
+  // Once for the samples that were combined, and once for those that will be projected.
+  for (double& factor : scales) factor *= factor;
+  scale_columns(basis.view(), scales);
   apply_sign_rule(basis.view());
   return {{moments.mean, std::move(basis), std::move(found.ratios)}, found.within_class_variation};
 }

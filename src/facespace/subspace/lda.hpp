@@ -13,10 +13,13 @@ namespace facespace {
 enum class ClassWeights { size, equal };
 [[nodiscard]] std::span<const std::string_view> names_of(ClassWeights);
 
+inline constexpr double kUsualShrinkage = 0.05;
+
 struct LdaOptions {
   std::optional<std::size_t> components;  ///< Unset keeps all: at most one fewer than the classes.
   /// The within-class scatter S becomes S + s / (1 - s) x (mean eigenvalue of S in the span of the data) x I.
-  double shrinkage = 0.05;
+  /// Unset is kUsualShrinkage. Then, and at 0, features of very unlike scales are first brought to one.
+  std::optional<double> shrinkage;
   /// Belhumeur's form: PCA to N - C components, no shrinkage, axes of unit length.
   bool textbook = false;
   ClassWeights weights = ClassWeights::size;

@@ -61,9 +61,11 @@ class Statistics {
   [[nodiscard]] Matrix<double> means() const;
   [[nodiscard]] Loss loss() const;
 
-  /// For save_archive() or archive_to_bytes(). Reading throws ModelError if the content does not fit
-  /// together.
+  /// For save_archive() or archive_to_bytes(). It holds no sample: their place is taken by compacted(1).
   [[nodiscard]] Archive to_archive() const;
+  /// The form as it is, which is smaller and quicker to merge, for a place that may see the samples.
+  [[nodiscard]] Archive to_archive_with_samples() const;
+  /// Throws ModelError if the content does not fit together.
   [[nodiscard]] static Statistics from_archive(const Archive& archive);
 
   struct Parts;

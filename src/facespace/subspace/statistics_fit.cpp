@@ -1,4 +1,5 @@
 #include "facespace/base/progress.hpp"
+#include "facespace/subspace/feature_scales.hpp"
 #include "facespace/subspace/statistics_parts.hpp"
 
 namespace facespace {
@@ -42,7 +43,12 @@ Lda<Real> Statistics::lda(const LdaOptions& options) const {
   const Stage stage("Finding discriminants");
   if (const auto* factors = std::get_if<Factors>(&parts_->form)) {
     Totals totals = checked_totals_of(*parts_, *factors);
-    return finish_lda<Real>(std::move(totals.mean), factors->discriminant(sizes(), options));
+    std::vector<double> scales;
+    if (may_rescale(options, parts_->type, count())) scales = factors->scales(sizes());
+    Discriminant found = scales.empty() ? factors->discriminant(sizes(), options)
+                                        : factors->scaled(scales, sizes()).discriminant(sizes(), options);
+    scale_columns(found.axes.view(), scales);
+    return finish_lda<Real>(std::move(totals.mean), std::move(found));
   }
   const Moments moments = checked_moments_of(*parts_);
   if (const auto* rows = std::get_if<Parts::Rows>(&parts_->form)) {

@@ -89,6 +89,10 @@ Factors get_factors(const Archive& archive, const Statistics::Parts& parts) {
 }  // namespace
 
 Archive Statistics::to_archive() const {
+  return (std::holds_alternative<StoredRows>(parts_->form) ? compacted(1) : *this).to_archive_with_samples();
+}
+
+Archive Statistics::to_archive_with_samples() const {
   Archive archive;
   archive.put_numbers("sizes", parts_->sizes);
   if (count() == 0) return archive;

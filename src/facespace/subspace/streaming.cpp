@@ -7,6 +7,7 @@
 #include "facespace/linalg/product.hpp"
 #include "facespace/linalg/vector_ops.hpp"
 #include "facespace/subspace/decomposition.hpp"
+#include "facespace/subspace/feature_scales.hpp"
 #include "facespace/subspace/stream_plan.hpp"
 
 namespace facespace {
@@ -97,10 +98,16 @@ template <class Real>
 Lda<Real> lda_by_krylov(const RowSource& samples, std::span<const std::uint32_t> classes,
                         std::span<const double> counts, const LdaOptions& options) {
   const Totals totals = totals_in_one_pass(samples);
-  const Matrix<double> offsets = less_mean(class_means(samples, classes, counts), totals.mean);
+  std::vector<double> scales;
+  if (may_rescale(options, samples.type(), samples.rows()))
+    scales = feature_scales(samples, totals.mean, classes, counts);
+  Matrix<double> offsets = less_mean(class_means(samples, classes, counts), totals.mean);
+  scale_columns(offsets.view(), scales);
   const auto solve = [&](ConstView<double> targets, double ridge) {
     const auto times_within = [&](ConstView<double> rows) {
-      Matrix<double> image = times_scatter(rows, samples, totals.mean);
+      Matrix<double> image = scales.empty() ? times_scatter(rows, samples, totals.mean)
+                                            : times_scatter(rescaled(rows, scales), samples, totals.mean);
+      scale_columns(image.view(), scales);
       Matrix<double> along = product(offsets, transposed(rows));
       for (std::size_t c = 0; c < counts.size(); ++c) scale(along.row(c), counts[c]);
       multiply<double>(transposed(along), offsets, image, Update::subtract);
@@ -109,8 +116,11 @@ Lda<Real> lda_by_krylov(const RowSource& samples, std::span<const std::uint32_t>
     };
     return krylov_solve(times_within, targets, kResidualFor<Real> / 10);
   };
-  const double within = totals.scatter - between_scatter(offsets, counts);
-  return finish_lda<Real>(totals.mean, discriminant_from_solver(solve, within, offsets, counts, options));
+  const auto varying = static_cast<double>(std::ssize(scales) - std::ranges::count(scales, 0.0));
+  const double within = (scales.empty() ? totals.scatter : varying) - between_scatter(offsets, counts);
+  Discriminant found = discriminant_from_solver(solve, within, offsets, counts, options);
+  scale_columns(found.axes.view(), scales);
+  return finish_lda<Real>(totals.mean, std::move(found));
 }
 
 }  // namespace

@@ -31,13 +31,14 @@ Subspace<float> fit_principal(SamplesView samples, const KeptSums* sums, PcaOpti
 }
 
 Subspace<float> fit_step(SamplesView samples, const KeptSums* sums, std::span<const std::uint32_t> people,
-                         const LearnedStep& step, const TrainOptions& options, bool is_last,
+                         const LearnedStep& step, const TrainOptions& options, bool is_last, bool of_pictures,
                          std::vector<std::string>& notes) {
   if (step.kind == Kind::pca) {
     return is_last ? fit_principal(samples, sums, {step.components, options.variance}, options.drop)
                    : fit_principal(samples, sums, {step.components}, 0);
   }
-  const LdaOptions wanted{step.components, options.shrinkage, options.textbook, options.class_weights};
+  LdaOptions wanted{step.components, options.shrinkage, options.textbook, options.class_weights};
+  if (!of_pictures && options.shrinkage == kUsualShrinkage) wanted.shrinkage.reset();
   if (sums != nullptr) require_two_classes(people.back() + 1);
   const Lda<float> lda = sums != nullptr           ? fit_lda<float>(sums->moments(samples), samples, people, wanted)
                          : MemoryBudget::current() ? stream_lda(samples, people, wanted).fit
@@ -107,7 +108,7 @@ std::unique_ptr<Encoder> train_subspace_encoder(const TrainingSet& gallery, cons
   for (const LearnedStep& step : steps) {
     const Samples input = parts.subspace ? parts.subspace->project(gallery.samples) : gallery.samples;
     const Subspace<float> found = fit_step(input, parts.subspace ? nullptr : gallery.sums, gallery.people, step,
-                                           options, &step == &steps.back(), notes);
+                                           options, &step == &steps.back(), gallery.layout.shape.has_value(), notes);
     if (step.components > found.components() && !options.variance) {
       notes.push_back(std::format("{} components were asked for, but these images give only {}", *step.components,
                                   found.components()));
