@@ -1,4 +1,4 @@
-"""The figures in docs/photos.md. Usage: photos.py [alignment] [covered] [video]"""
+"""The figures in docs/photos.md. Usage: photos.py [alignment] [refusals] [covered] [video]"""
 
 from __future__ import annotations
 
@@ -49,6 +49,25 @@ def alignment() -> None:
         queries = [found[left_out], *(facespace.align(disturbed(photo, random)) for _ in range(DRAWS))]
         errors += [len(faces) != 1 or model.predict(faces[0].crop) != labels[left_out] for faces in queries]
     print(f"yalea: {errors[0]} errors of {len(photos)}; disturbed: {errors[1:].sum()} of {DRAWS * len(photos)}")
+
+
+def refusals() -> None:
+    """How many photos of lfw's pairs `verify` refuses, and how many pairs that loses."""
+    root = data_folder() / "lfw"
+    pairs = []
+    for words in map(str.split, (root / "pairs.txt").read_text().splitlines()[1:]):
+        named = [words[:2], words[2:] if len(words) == 4 else words[::2]]
+        pairs.append([root / f"photos/{name}/{name}_{int(number):04}.jpg" for name, number in named])
+    photos = sorted({photo for pair in pairs for photo in pair})
+    model = facespace.Recognizer(treat_as="photos", skip_bad=True).fit(photos[:9], range(9))
+    refused = set()
+    for photo in photos:
+        try:
+            model.verify(photo, label=model.classes_[0])
+        except facespace.DataError:
+            refused.add(photo)
+    lost = sum(not refused.isdisjoint(pair) for pair in pairs)
+    print(f"lfw: {len(refused)} of {len(photos)} photos are refused, which loses {lost} of {len(pairs)} pairs")
 
 
 def covers(pictures: Picture) -> Iterator[tuple[str, Picture]]:
@@ -109,6 +128,6 @@ def video(frames: int = 150) -> None:
 
 
 if __name__ == "__main__":
-    for task in (alignment, covered, video):
+    for task in (alignment, refusals, covered, video):
         if task.__name__ in sys.argv or len(sys.argv) == 1:
             task()

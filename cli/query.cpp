@@ -73,6 +73,9 @@ class Verify final : public Verb {
  public:
   Usage usage() override {
     std::vector<Option> options = only_option("false-accept", options_of(options_));
+    options.emplace_back("face", "N", options_.face,
+                         "Which face of a photo with several, where 1 is the largest; N,M gives A's and B's");
+    options.append_range(only_option("min-size", options_of(options_)));
     options.emplace_back("claim", "LABEL", claim_, "Check A against this enrolled person instead of a second picture");
     return {"verify",
             "Say whether two pictures, or a picture and a name, are one person",

@@ -29,7 +29,7 @@ def photos(data, tmp_path):
         for number in range(1, 6):
             photo = scene(data, (person, number, (40 * number, 10 * person), 1 + number / 10))
             photo.save(tmp_path / f"photos/p{person}/{number}.png")
-    scene(data, (2, 3, (0, 60), 1.8), (5, 3, (280, 40), 0.9)).save(tmp_path / "two.png")
+    scene(data, (2, 3, (20, 100), 1.3), (5, 3, (275, 40), 1.0)).save(tmp_path / "two.png")
     scene(data).save(tmp_path / "blank.png")
     return tmp_path / "photos"
 

@@ -35,9 +35,15 @@ def test_a_photo_gives_an_answer_for_each_face(model, orl):
     assert (drawn[..., 0] != drawn[..., 1]).any()
 
 
-def test_arrays_are_crops_unless_told(orl):
-    model = facespace.Recognizer().fit([photo((person[0], 50, 50)) for person in orl[:4]], range(4))
-    assert model.identify(photo((orl[0, 1], 50, 50))).box is None
+def test_a_face_can_be_picked(model, orl):
+    pair = photo((orl[1, 2], 10, 20), (orl[4, 2], 200, 100))
+    for number, answer in enumerate(model.identify_faces(pair), 1):
+        assert model.identify(pair, face=number).box == answer.box
+        assert model.verify(pair, label=answer.label, face=number)
+    assert model.verify(pair, pair, face=(2, 2))
+    assert not model.verify(pair, pair, face=(1, 2))
+    with pytest.raises(facespace.DataError, match=r"shows 2 faces.*with face N"):
+        model.verify(pair, label=1)
 
 
 def test_align_finds_the_face_or_takes_its_eyes(orl):

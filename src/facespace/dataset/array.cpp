@@ -11,10 +11,10 @@
 namespace facespace::input {
 namespace {
 
-Range range_of(std::string_view dtype) {
+Range range_of_type(std::string_view dtype) {
   if (dtype == "b1") return Range::unit;
   if (dtype == "u2") return Range::word;
-  return dtype.starts_with('f') ? Range::automatic : Range::byte;
+  return dtype.starts_with('f') ? Range::automatic : Range::whole;
 }
 
 void check_picture_axes(std::span<const std::size_t> axes, const std::string& source) {
@@ -81,8 +81,13 @@ Collection read_array(const std::filesystem::path& path) {
     return split_rows(Samples(row, array.values.owner()), std::nullopt, path);
   }
   if (axes.size() == 2) return split_rows(narrowed(array.values), std::nullopt, path);
-  const Pictures pictures = to_pictures(array.values, {axes[2], axes[1]},
-                                        {.channels = axes.size() == 4 ? axes[3] : 1, .range = range_of(array.dtype)});
+  Pictures pictures;
+  try {
+    pictures = to_pictures(array.values, {axes[2], axes[1]},
+                           {.channels = axes.size() == 4 ? axes[3] : 1, .range = range_of_type(array.dtype)});
+  } catch (const DataError& error) {
+    throw DataError(path, error.what());
+  }
   return split_rows(pictures.samples, pictures.shape, path);
 }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <format>
+#include <map>
 #include <mutex>
 #include <numeric>
+#include <opencv2/core.hpp>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
@@ -25,11 +27,6 @@ struct Target {
   Size usual;  ///< A picture of another size counts as resized, or fails if `strict`.
   bool strict = false;
   PictureToVector to_vector;  ///< If set, pictures go through it.
-};
-
-struct Loaded {
-  Dataset dataset;
-  std::vector<Size> sizes;  ///< Of the pictures that could be decoded; none if nothing had to be.
 };
 
 /// Null for a file.
@@ -99,7 +96,7 @@ class Loader {
   }
 
   /// Nothing if a file has finer levels than T holds.
-  std::optional<Loaded> run() && {
+  std::optional<Dataset> run() && {
     Stage stage("Reading", entries_.size());
     const bool files = std::ranges::any_of(entries_, [](const Entry& entry) { return !values_of(entry); });
     parallel_ranges(entries_.size(), files ? 1 : grain_for(16 * rows_.cols()), [&](std::size_t begin, std::size_t end) {
@@ -107,16 +104,17 @@ class Loader {
       stage.advance(end - begin);
     });
     if (too_narrow_) return std::nullopt;
-    return Loaded{close_gaps(), std::move(sizes_)};
+    return close_gaps();
   }
 
  private:
   void load_or_note(std::size_t i) {
     try {
       std::visit([&](const auto& content) { load(i, content); }, entries_[i].content);
-    } catch (const Error& error) {
+    } catch (...) {
+      std::string message = failure_message(entries_[i]);
       const std::scoped_lock lock(mutex_);
-      failures_.push_back({i, error.what()});
+      failures_.push_back({i, std::move(message)});
     }
   }
 
@@ -194,6 +192,7 @@ class Loader {
     rows_.keep_rows(dataset.entries.size());
     dataset.samples = std::move(rows_);
     dataset.failures = std::move(failures_);
+    dataset.sizes = std::move(sizes_);
     return dataset;
   }
 
@@ -206,7 +205,7 @@ class Loader {
   std::vector<Failure> failures_;
 };
 
-Loaded load(std::span<const Entry> entries, const Target& target) {
+Dataset load(std::span<const Entry> entries, const Target& target) {
   if (target.layout.values > limits::kDimensions) {
     throw DataError(std::format("samples of {} values are past the limit of {}; choose a smaller size",
                                 target.layout.values, limits::kDimensions));
@@ -214,42 +213,79 @@ Loaded load(std::span<const Entry> entries, const Target& target) {
   if (std::optional<Samples> rows = shared_rows(entries, target)) {
     Dataset dataset{target.layout, std::move(*rows), std::vector<std::size_t>(entries.size())};
     std::ranges::iota(dataset.entries, std::size_t{0});
-    return {std::move(dataset)};
+    return dataset;
   }
   std::size_t widest = 1;
   for (const Entry& entry : entries) {
     if (const Samples* values = values_of(entry)) widest = std::max(widest, value_bytes(*values));
   }
-  std::optional<Loaded> loaded;
+  std::optional<Dataset> loaded;
   if (widest == 1) loaded = Loader<std::uint8_t>(entries, target).run();
   if (!loaded && widest <= sizeof(float)) loaded = Loader<float>(entries, target).run();
   if (!loaded) loaded = Loader<double>(entries, target).run();
-  return std::move(loaded).value_or(Loaded{});
+  return std::move(loaded).value_or(Dataset{});
+}
+
+/// The commonest size, or a larger one that enough people have. What is lost by shrinking everybody to some
+/// people's thumbnails would not come back when those are removed.
+Size size_for_everybody(std::span<const Entry> entries, std::span<const Size> sizes, Size commonest) {
+  constexpr std::size_t kThumbnail = std::size_t{64} * 64, kModest = std::size_t{256} * 256;
+  const auto is_larger = [&](Size size) { return size.area() >= 2 * commonest.area(); };
+  if (std::ranges::none_of(sizes, is_larger)) return commonest;
+  std::map<std::optional<std::string>, bool> only_larger;
+  std::vector<Size> larger;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (sizes[i].area() == 0) continue;
+    only_larger.try_emplace(entries[i].label, true).first->second &= is_larger(sizes[i]);
+    if (is_larger(sizes[i])) larger.push_back(sizes[i]);
+  }
+  const auto people =
+      static_cast<std::size_t>(std::ranges::count_if(only_larger, [](const auto& person) { return person.second; }));
+  const Size other = input::commonest_size(larger).value();
+  const bool is_cheap = commonest.area() < kThumbnail && other.area() <= kModest;
+  const bool enough = 2 * people > only_larger.size() || (is_cheap && 10 * people >= only_larger.size());
+  return enough ? size_for_everybody(entries, sizes, other) : commonest;
 }
 
 }  // namespace
+
+std::string failure_message(const Entry& entry) {
+  try {
+    throw;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const Error& error) {
+    return error.what();
+  } catch (const cv::Exception& error) {
+    if (error.code != cv::Error::StsNoMem) throw;
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch)
+  }
+  return entry.source + ": does not fit in memory; shrink it, or allow more memory";
+}
 
 Dataset load_dataset(std::span<const Entry> entries, const LoadOptions& options) {
   const bool vectors =
       std::ranges::all_of(entries, [](const Entry& entry) { return std::holds_alternative<Samples>(entry.content); });
   const std::optional<Size> guess = vectors ? std::nullopt : options.size ? options.size : input::likely_size(entries);
-  if (!guess) return load(entries, {input::vector_layout(entries)}).dataset;
+  if (!guess) return load(entries, {input::vector_layout(entries)});
   const auto load_as = [&](Size usual) {
     return load(entries, {input::picture_layout(usual, options), usual, options.strict_size});
   };
-  Loaded loaded = load_as(*guess);
-  const Size usual = options.size ? *guess : input::commonest_size(loaded.sizes).value_or(*guess);
-  if (usual == *guess) return std::move(loaded.dataset);
+  Dataset loaded = load_as(*guess);
+  if (options.size) return loaded;
+  Size usual = input::commonest_size(loaded.sizes).value_or(*guess);
+  if (!options.strict_size) usual = size_for_everybody(entries, loaded.sizes, usual);
+  if (usual == *guess) return loaded;
   loaded = {};  // Frees the first matrix before the second is made.
-  return load_as(usual).dataset;
+  return load_as(usual);
 }
 
 Dataset load_dataset(std::span<const Entry> entries, const Layout& layout, bool strict_size) {
-  return load(entries, {layout, layout.shape.value_or(Shape{}).size, strict_size}).dataset;
+  return load(entries, {layout, layout.shape.value_or(Shape{}).size, strict_size});
 }
 
 Dataset load_dataset(std::span<const Entry> entries, std::size_t values, const PictureToVector& to_vector) {
-  return load(entries, {.layout = {.values = values}, .to_vector = to_vector}).dataset;
+  return load(entries, {.layout = {.values = values}, .to_vector = to_vector});
 }
 
 }  // namespace facespace

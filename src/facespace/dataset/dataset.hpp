@@ -20,7 +20,7 @@ struct Layout {
 
 /// How pictures are brought to one shape.
 struct LoadOptions {
-  std::optional<Size> size;                ///< Unset takes the commonest size.
+  std::optional<Size> size;  ///< Unset takes the commonest size, unless that is some people's thumbnails'.
   std::optional<std::size_t> most_pixels;  ///< With `size` unset, larger pictures shrink to about this area.
   bool colour = false;
   bool strict_size = false;  ///< A picture of another size is a failure rather than resized.
@@ -33,6 +33,10 @@ struct Failure {
   std::optional<std::size_t> faces;  ///< How many it shows, if its only fault is that this is not one.
 };
 
+/// Within a handler: what is wrong with `entry`, also if it does not fit in memory. Throws the exception on
+/// if the entry is not its cause.
+[[nodiscard]] std::string failure_message(const Entry& entry);
+
 /// Decoded samples of one layout.
 struct Dataset {
   Layout layout;
@@ -40,6 +44,7 @@ struct Dataset {
   std::vector<std::size_t> entries;  ///< For each row, its position in the collection; ascending.
   std::vector<Failure> failures;     ///< The entries that have no row.
   std::size_t resized = 0;           ///< How many pictures had another size than the commonest or asked one.
+  std::vector<Size> sizes;           ///< Of each entry's picture as it came. None if no entry needed a change.
 };
 
 /// Decodes `entries` in parallel, choosing the layout by `options`.

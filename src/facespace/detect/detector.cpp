@@ -1,5 +1,6 @@
 #include "facespace/detect/detector.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <format>
 
@@ -23,6 +24,13 @@ detection::Widths widths_for(Size picture, const DetectOptions& options) {
           static_cast<float>(most)};
 }
 
+/// Whether a large picture is worth a finer search: it shows nothing, or something near the limit.
+bool may_have_smaller(std::span<const detection::Candidate> found, float least) {
+  constexpr float kFineEnough = 40;
+  const auto is_small = [&](const detection::Candidate& one) { return one.frame.width() < 1.5F * least; };
+  return least > kFineEnough && (found.empty() || std::ranges::any_of(found, is_small));
+}
+
 Point as_point(detection::Place place) { return {place.real(), place.imag()}; }
 
 }  // namespace
@@ -40,8 +48,8 @@ void DetectOptions::validate() const {
 
 std::vector<Option> options_of(DetectOptions& options) {
   return {{"min-size", "PIXELS", options.min_size,
-           "The narrowest face to look for. By default 20, or a 40th of the picture's shorter side if that "
-           "is more"},
+           "The narrowest face to look for. By default 20, or in a large picture a 40th of its shorter side, "
+           "and less if small faces or none turn up"},
           {"max-size", "PIXELS", options.max_size, "The widest face to look for"},
           {"threshold", "SCORE", options.threshold, "The least score. Lower finds more faces, and more false ones"},
           {"top", "K", options.top, "Keep only the K best in each picture"}};
@@ -73,8 +81,12 @@ std::vector<Face> Detector::detect(const Image& image, const DetectOptions& opti
   options.validate();
   if (image.shape.values() == 0) return {};
   const detection::Pyramid picture(image);
-  std::vector<detection::Candidate> found = cascade_->objects(picture, widths_for(picture.size(), options));
-  std::erase_if(found, [&](const detection::Candidate& one) { return one.score < options.threshold; });
+  std::vector<detection::Candidate> found;
+  for (detection::Widths widths = widths_for(picture.size(), options);; widths.least /= 2) {
+    found = cascade_->objects(picture, widths);
+    std::erase_if(found, [&](const detection::Candidate& one) { return one.score < options.threshold; });
+    if (options.min_size || !may_have_smaller(found, widths.least)) break;
+  }
   std::vector<Face> faces(std::min(found.size(), options.top.value_or(found.size())));
   parallel_for(faces.size(), [&](std::size_t i) {
     faces[i] = {box_inside(found[i].frame, cascade_->aspect, picture.size()), found[i].score};

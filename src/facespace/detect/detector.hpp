@@ -19,7 +19,7 @@ struct Cascade;
 
 struct DetectOptions {
   /// The narrowest box to look for. Unset is 20 pixels, or a 40th of the picture's shorter side if that is
-  /// more.
+  /// more; above 40 pixels it is halved for as long as small faces or none turn up.
   std::optional<std::size_t> min_size;
   std::optional<std::size_t> max_size;
   double threshold = 0;            ///< The least score. Lower finds more faces, and more false ones.

@@ -24,7 +24,7 @@ struct Face {
   /// mid-forehead to chin, less what an edge cuts off.
   Box box;
   double score = 0;  ///< Higher is surer. A Detector's calibrated threshold lies at 0.
-  /// The pupils, the one on the picture's left first. Unset if the detector has no eye finder.
+  /// The pupils, the left one first if the face is seen upright. Unset if the detector has no eye finder.
   std::optional<std::array<Point, 2>> eyes;
   std::optional<Point> mouth;  ///< Midway between its corners. Set whenever `eyes` is.
 

@@ -5,6 +5,7 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
+#include "facespace/dataset/dataset.hpp"
 #include "facespace/image/convert.hpp"
 #include "facespace/image/decode.hpp"
 #include "facespace/image/mat.hpp"
@@ -12,7 +13,13 @@
 namespace facespace {
 
 Image whole_picture(const Entry& entry, bool colour) {
-  if (const auto* path = std::get_if<std::filesystem::path>(&entry.content)) return read_image(*path, colour);
+  try {
+    if (const auto* path = std::get_if<std::filesystem::path>(&entry.content)) return read_image(*path, colour);
+  } catch (const Error&) {
+    throw;
+  } catch (...) {
+    throw DataError(failure_message(entry));
+  }
   const auto* image = std::get_if<Image>(&entry.content);
   if (image == nullptr) throw DataError(entry.source, "is a vector; give pictures, as N x H x W if in an array");
   if (first_unusable_row(image->pixels) < image->pixels.rows()) {
@@ -27,10 +34,10 @@ std::vector<Sighting> search_entries(std::span<const Entry> entries, const Finde
   parallel_for(entries.size(), [&](std::size_t i) {
     try {
       sightings[i].faces = find(whole_picture(entries[i], colour));
-    } catch (const DataError& error) {
-      sightings[i].error = error.what();
-    } catch (const FileError& error) {
-      sightings[i].error = error.what();
+    } catch (const OptionError&) {
+      throw;
+    } catch (...) {
+      sightings[i].error = failure_message(entries[i]);
     }
     stage.advance();
   });

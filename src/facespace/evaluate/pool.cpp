@@ -64,7 +64,8 @@ Crops decode(const Cast& cast, TrainOptions& options, std::vector<std::size_t>& 
   accept_decoded(cast.trainable, trainable, options.skip_bad, notes);
   kept = trainable.entries;
   if (cast.test_only.entries.empty()) return {trainable.layout, trainable.samples};
-  const Dataset test = load_alike(cast.test_only.entries, trainable.layout, options, Faces::largest).dataset;
+  const Dataset test =
+      load_alike(cast.test_only.entries, trainable.layout, options, Faces::largest, trainable.samples).dataset;
   accept_decoded(cast.test_only, test, options.skip_bad, notes);
   for (const std::size_t entry : test.entries) kept.push_back(cast.trainable.entries.size() + entry);
   return {trainable.layout, stack_rows(std::array<SamplesView, 2>{trainable.samples, test.samples})};

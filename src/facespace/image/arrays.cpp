@@ -1,10 +1,13 @@
 #include "facespace/image/arrays.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <format>
 #include <limits>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/limits.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/scratch.hpp"
 
@@ -46,16 +49,62 @@ Samples map_rows(ConstView<In> source, std::size_t cols, Fill fill) {
   return result;
 }
 
-Samples scaled(SamplesView values, double factor) {
+/// The least and the greatest usable value, or 0. In lanes, so that it vectorises.
+template <class T>
+std::pair<T, T> extremes(ConstView<T> values) {
+  constexpr std::size_t kLanes = 32;
+  constexpr auto kUsable = static_cast<T>(limits::kMagnitude);
+  std::array<T, kLanes> least{};
+  std::array<T, kLanes> most{};
+  const auto take = [&](std::size_t lane, T value) {
+    const T usable = std::abs(value) <= kUsable ? value : T{0};
+    least[lane] = usable < least[lane] ? usable : least[lane];
+    most[lane] = usable > most[lane] ? usable : most[lane];
+  };
+  for (std::size_t i = 0; i < values.rows(); ++i) {
+    std::span<const T> rest = values.row(i);
+    for (; rest.size() >= kLanes; rest = rest.subspan(kLanes)) {
+      for (std::size_t lane = 0; lane < kLanes; ++lane) take(lane, rest[lane]);
+    }
+    for (const T value : rest) take(0, value);
+    trim_scratch();
+  }
+  return {std::ranges::min(least), std::ranges::max(most)};
+}
+
+/// A level is the value times `factor`, plus `shift`.
+struct Scaling {
+  double factor = 1;
+  double shift = 0;
+};
+
+Scaling scaling_of(Range range) {
+  return range == Range::unit ? Scaling{255} : range == Range::word ? Scaling{1.0 / 257} : Scaling{127.5, 127.5};
+}
+
+/// An 8-bit level that was brought to another range in float32 comes back within this of itself.
+constexpr double kLevelRounding = 1e-4;
+
+template <class T>
+bool were_bytes(ConstView<T> values, Range range) {
+  const auto factor = static_cast<T>(scaling_of(range).factor);
+  const auto shift = static_cast<T>(scaling_of(range).shift);
+  return all_values(values, [=](T value) {
+    const T level = value * factor + shift;
+    return (std::abs(level - nearest_whole(level)) < static_cast<T>(kLevelRounding)) & (level > -1) & (level < 256);
+  });
+}
+
+Samples scaled(SamplesView values, Scaling scaling) {
   return values.visit([&]<class T>(ConstView<T> view) {
     using Level = std::common_type_t<T, float>;
-    return map_rows<Level>(view, view.cols(), [factor = static_cast<Level>(factor)](auto from, auto to) {
+    const auto factor = static_cast<Level>(scaling.factor);
+    const auto shift = static_cast<Level>(scaling.shift);
+    return map_rows<Level>(view, view.cols(), [=](auto from, auto to) {
       for (std::size_t j = 0; j < to.size(); ++j) {
-        // An 8-bit level that was divided by 255 in float32 comes back within this of itself.
-        constexpr auto kRounding = static_cast<Level>(1e-4);
-        const Level level = from[j] * factor;
+        const Level level = from[j] * factor + shift;
         const Level whole = nearest_whole(level);
-        to[j] = std::abs(level - whole) < kRounding ? whole : level;
+        to[j] = std::abs(level - whole) < static_cast<Level>(kLevelRounding) ? whole : level;
       }
     });
   });
@@ -89,9 +138,11 @@ Samples to_grey_or_rgb(SamplesView levels, PixelFormat format) {
 }
 
 Samples to_levels(const Samples& values, PixelFormat format) {
-  if (format.range == Range::automatic) format.range = has_unit_range(values) ? Range::unit : Range::byte;
-  Samples levels =
-      narrowed(format.range == Range::byte ? values : scaled(values, format.range == Range::unit ? 255.0 : 1.0 / 257));
+  if (format.range == Range::automatic || format.range == Range::whole) {
+    const Range found = values.as<std::uint8_t>() != nullptr ? Range::byte : range_of(spread_of(values));
+    format.range = format.range == Range::whole && found == Range::unit ? Range::byte : found;
+  }
+  Samples levels = narrowed(format.range == Range::byte ? values : scaled(values, scaling_of(format.range)));
   const bool ready = format.channels == 1 || (format.channels == 3 && !format.bgr);
   return ready ? levels : to_grey_or_rgb(levels, format);
 }
@@ -105,14 +156,34 @@ void check_channels(PixelFormat format) {
 
 }  // namespace
 
-bool has_unit_range(SamplesView values) {
-  return values.visit([]<class T>(ConstView<T> view) {
+Spread Spread::joined(const Spread& other) const {
+  return {std::min(least, other.least), std::max(most, other.most), centred && other.centred, word && other.word};
+}
+
+Spread spread_of(SamplesView values) {
+  return values.visit([]<class T>(ConstView<T> view) -> Spread {
     if constexpr (std::is_integral_v<T>) {
-      return false;
+      return {0, 255, false, false};
     } else {
-      return all_values(view, [](T value) { return !((value > T{1.5}) & (value <= std::numeric_limits<T>::max())); });
+      const auto [least, most] = extremes(view);
+      return {least, most, were_bytes(view, Range::centred), were_bytes(view, Range::word)};
     }
   });
+}
+
+Range range_of(const Spread& spread) {
+  constexpr double kOvershoot = 1.5;
+  constexpr double kLargestStandardScore = 16;
+  const auto [least, most, centred, word] = spread;
+  if (least < 0 && centred) return Range::centred;
+  if (most > 255 && word) return Range::word;
+  if (most <= kOvershoot && -least <= std::max(most / 3, 0.1)) return Range::unit;
+  // Standard scores are few and partly negative, which the levels of a dark picture are not.
+  if (most <= 255 * kOvershoot && -least <= most / (most > kLargestStandardScore ? 3 : 10)) return Range::byte;
+  throw DataError(std::format(
+      "has values from {:.4g} to {:.4g}, so black and white are unknown; give pictures from 0 to 1 or from 0 to 255, "
+      "before any standardising, and 16-bit ones as uint16",
+      least, most));
 }
 
 bool fits_bytes(SamplesView values) {

@@ -24,7 +24,7 @@ Image EyeAligner::crop(const Image& photo, const Face& face, Size size) const {
   if (warp_ == Warp::affine && !face.mouth) {
     throw DataError("has no mouth position, which an affine warp needs; give one, or use --warp similarity");
   }
-  const std::array<Point, 3> places = standard_places(size);
+  const std::array<Point, 3> places = places_.value_or(standard_places(size));
   const std::array<Point, 3> found{face.eyes.value()[0], face.eyes.value()[1], face.mouth.value_or(Point{})};
   const std::size_t known = face.mouth ? 3 : 2;
   const std::optional<Affine> map =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -35,10 +36,13 @@ enum class Warp {
 class EyeAligner final : public Aligner {
  public:
   explicit EyeAligner(Warp warp = Warp::similarity) : warp_(warp) {}
+  /// To these places instead: the left eye's, the right eye's and the mouth's.
+  explicit EyeAligner(const std::array<Point, 3>& places) : places_(places) {}
   [[nodiscard]] Image crop(const Image& photo, const Face& face, Size size) const override;
 
  private:
-  Warp warp_;
+  Warp warp_ = Warp::similarity;
+  std::optional<std::array<Point, 3>> places_;
 };
 
 }  // namespace facespace

@@ -17,10 +17,24 @@ std::vector<Option> options_of(QueryOptions& options) {
       {"top", "K", options.top, "How many people to list"},
       {"false-accept", "RATE", options.false_accept, "The share of strangers that may pass. By default the model's"},
       {"closed-set", options.closed_set, "Always name the nearest person"},
+      {"face", "N", options.face, "Take only this face of a photo, where 1 is the largest"},
+      {"min-size", "PIXELS", options.min_size, "The narrowest face to look for. By default as in `detect`"},
   };
 }
 
+FaceChoice QueryOptions::face_choice(Faces wanted) const {
+  if (face.size() > 1) throw OptionError(std::format("face is {}; give one number", to_text(face)));
+  return {wanted, face, min_size};
+}
+
+FaceChoice QueryOptions::face_choice_for_pair() const {
+  if (face.size() > 2)
+    throw OptionError(std::format("face is {}; give at most a number for each picture", to_text(face)));
+  return {Faces::single, face, min_size, face.size() == 1};
+}
+
 void QueryOptions::validate() const {
+  face_choice_for_pair().validate();
   if (top == 0) throw OptionError("top is 0; use 1 or more");
   if (false_accept && !(*false_accept > 0 && *false_accept < 1)) {
     throw OptionError(

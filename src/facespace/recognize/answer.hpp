@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "facespace/base/options.hpp"
-#include "facespace/detect/face.hpp"
+#include "facespace/recipe/face_choice.hpp"
 
 namespace facespace {
 
@@ -31,7 +31,7 @@ struct Answer {
   double strangeness = 0;
   /// The Euclidean distance from the model's face space. Unset if the model has none.
   std::optional<double> face_space_distance;
-  /// Where in the picture it is, if the model works on photos and found a face.
+  /// Where in the picture it is, if it is a photo in which a face was found.
   std::optional<Face> face;
   std::size_t entry = 0;  ///< The picture's position among the entries that were asked about.
 
@@ -45,8 +45,15 @@ struct QueryOptions {
   std::size_t top = 1;
   std::optional<double> false_accept;  ///< Unset uses the model's.
   bool closed_set = false;
+  /// Which face of a photo is meant, from 1 and largest first. Recognizer::verify() takes a number for each
+  /// picture, or one for whichever shows several faces.
+  std::vector<std::size_t> face;
+  std::optional<std::size_t> min_size;  ///< As in DetectOptions.
 
   void validate() const;
+  /// These throw OptionError for too many numbers in `face`.
+  [[nodiscard]] FaceChoice face_choice(Faces wanted) const;
+  [[nodiscard]] FaceChoice face_choice_for_pair() const;
 };
 [[nodiscard]] std::vector<Option> options_of(QueryOptions& options);
 

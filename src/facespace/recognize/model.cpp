@@ -26,9 +26,9 @@ void Model::complete() {
   needed_standout = calibration.needed_standout(options.false_accept);
 }
 
-FaceDataset Model::decode(std::span<const Entry> entries, Faces wanted) const {
+FaceDataset Model::decode(std::span<const Entry> entries, const FaceChoice& choice) const {
   const Layout& layout = gallery.layout();
-  if (!lacks_size()) return load_alike(entries, layout, options, wanted);
+  if (!lacks_size()) return load_alike(entries, layout, options, choice, gallery.crops());
   return {load_dataset(entries, layout.values, [&](const Samples& pixels, Size size) {
     if (options.method == Method::lbph) return lbp_counts(pixels, size, lbp_options(options));
     if (size.area() == layout.values) return pixels;

@@ -43,7 +43,7 @@ struct Model {
   /// As for `nearest` without a recipe. They are then held and stored once.
   [[nodiscard]] bool vectors_are_crops() const { return vectors.owner() == gallery.crops().owner(); }
   /// Entries as crops.
-  [[nodiscard]] FaceDataset decode(std::span<const Entry> entries, Faces wanted) const;
+  [[nodiscard]] FaceDataset decode(std::span<const Entry> entries, const FaceChoice& choice) const;
   [[nodiscard]] Dataset decode(std::span<const Entry> entries) const { return decode(entries, Faces::single).dataset; }
   /// Crops after the recipe.
   [[nodiscard]] Samples features(SamplesView crops) const;

@@ -4,6 +4,7 @@
 
 #include "facespace/detect/search.hpp"
 #include "facespace/image/caption.hpp"
+#include "facespace/recipe/framing.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/model.hpp"
 #include "facespace/recognize/training_memory.hpp"
@@ -41,10 +42,15 @@ bool may_find_faces(const TrainOptions& options) {
 Dataset load_for_training(std::span<const Entry> entries, TrainOptions& options, std::vector<std::string>& notes) {
   if (options.appearance) options.treat_as = TreatAs::photos;
   const bool asked = options.treat_as.has_value();
-  if (!asked)
-    options.treat_as = may_find_faces(options) && look_like_photos(entries) ? TreatAs::photos : TreatAs::crops;
+  const bool may_look = may_find_faces(options);
+  if (!asked) options.treat_as = may_look && look_like_photos(entries) ? TreatAs::photos : TreatAs::crops;
   Dataset found = load_as_chosen(entries, options);
-  if (asked || options.treat_as == TreatAs::crops) return found;
+  if (asked) return found;
+  if (options.treat_as == TreatAs::crops) {
+    if (!may_look || found.resized == 0) return found;
+    const Samples crops = found.samples;
+    return with_photos_cut(entries, std::move(found), crops, Faces::single).dataset;
+  }
   if (!too_many_without_faces(found)) {
     notes.emplace_back(
         "These are whole photos, so their faces were found and aligned; to take them as they are, use "
@@ -63,11 +69,14 @@ Gallery gallery_for_training(const Collection& images, TrainOptions& options, st
 }
 
 FaceDataset load_alike(std::span<const Entry> entries, const Layout& layout, const TrainOptions& options,
-                       Faces wanted) {
-  if (options.treat_as != TreatAs::photos || !layout.shape) return {load_dataset(entries, layout, options.strict_size)};
+                       const FaceChoice& choice, SamplesView examples) {
+  choice.validate();
+  if (options.treat_as != TreatAs::photos || !layout.shape) {
+    return with_photos_cut(entries, load_dataset(entries, layout, options.strict_size), examples, choice);
+  }
   std::shared_ptr<const Aligner> aligner = std::make_shared<EyeAligner>();
   if (options.appearance) aligner = std::make_shared<ShapeAligner>(options.appearance->model.value());
-  return FaceCutter(*layout.shape, std::move(aligner)).load(entries, wanted);
+  return FaceCutter(*layout.shape, std::move(aligner)).load(entries, choice);
 }
 
 Image annotate(const Image& picture, std::span<const Answer> answers) {

@@ -16,7 +16,7 @@ namespace facespace {
 [[nodiscard]] bool may_find_faces(const TrainOptions& options);
 
 /// Decodes entries as training does. Sets `options.treat_as` if it is unset, and tells `notes` if it looked
-/// for faces unasked. A photo without exactly one face is among the failures.
+/// for faces unasked. A photo without a dominant face is among the failures.
 [[nodiscard]] Dataset load_for_training(std::span<const Entry> entries, TrainOptions& options,
                                         std::vector<std::string>& notes);
 
@@ -25,8 +25,9 @@ namespace facespace {
                                            std::vector<std::string>& notes);
 
 /// Decodes further entries to match what load_for_training() gave for these options. Crops have no `faces`.
+/// For a model of crops, the faces in whole photos are framed as in its `examples`.
 [[nodiscard]] FaceDataset load_alike(std::span<const Entry> entries, const Layout& layout, const TrainOptions& options,
-                                     Faces wanted);
+                                     const FaceChoice& choice, SamplesView examples = {});
 
 /// An RGB copy of the picture with the box and the name of each of its answers.
 [[nodiscard]] Image annotate(const Image& picture, std::span<const Answer> answers);

@@ -41,8 +41,8 @@ Samples Recognizer::preprocess(const Samples& crops) const {
   return options().preprocess.apply(crops, layout());
 }
 
-Samples Recognizer::crops_of(std::span<const Entry> entries) const {
-  const Dataset decoded = learned().decode(entries);
+Samples Recognizer::crops_of(std::span<const Entry> entries, const FaceChoice& choice) const {
+  const Dataset decoded = learned().decode(entries, choice).dataset;
   refuse_failures(decoded.failures);
   return decoded.samples;
 }

@@ -28,6 +28,7 @@ struct ThresholdInfo {
 struct EditOptions {
   bool keep_basis = false;
   bool skip_bad = false;
+  std::optional<std::size_t> face;  ///< Which face of each photo add() enrols, from 1 and largest first.
 };
 [[nodiscard]] std::vector<Option> options_of(EditOptions& options);
 
@@ -66,8 +67,8 @@ class Recognizer {
                                           const QueryOptions& options = {}) const;
 
   /// Decodes entries as queries are decoded. Throws DataError naming each that cannot be used, such as a
-  /// photo without exactly one face.
-  [[nodiscard]] Samples crops_of(std::span<const Entry> entries) const;
+  /// photo without a dominant face.
+  [[nodiscard]] Samples crops_of(std::span<const Entry> entries, const FaceChoice& choice = {}) const;
 
   // Edits. Unless `keep_basis`, the result equals training afresh on the resulting images. An image that is
   // enrolled already, under the same label and file name, is not enrolled again. With `keep_basis`, add() shares
