@@ -16,8 +16,10 @@ namespace {
 /// Where the open-set figures come from.
 enum class Strangers { none, in_test_set, half_of_people };
 
-/// Splits run side by side only while that many copies of the images stay within this many values.
-constexpr std::size_t kMostValuesInFlight = std::size_t{1} << 28;
+/// Only the calling thread hears an interruption, so splits run side by side only where each is short.
+bool has_short_splits(SamplesView samples) {
+  return samples.rows() <= 1000 && samples.rows() * samples.cols() <= std::size_t{1} << 23;
+}
 
 Strangers find_strangers(const Pool& pool, const Protocol& protocol, const EvaluateOptions& options) {
   if (options.training.closed_set) return Strangers::none;
@@ -29,15 +31,14 @@ Strangers find_strangers(const Pool& pool, const Protocol& protocol, const Evalu
 std::vector<std::vector<Scores>> score_plan(const Run& run, const Plan& plan, Stage& stage) {
   std::vector<std::vector<Scores>> scores(std::max<std::size_t>(run.components.size(), 1),
                                           std::vector<Scores>(plan.count));
-  const bool side_by_side =
-      run.crops.samples.rows() * run.crops.samples.cols() * std::min(thread_count(), plan.count) <= kMostValuesInFlight;
-  parallel_ranges(plan.count, side_by_side ? 1 : plan.count, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t split = begin; split < end; ++split) {
-      std::vector<Scores> found = score_split(run, plan, split);
-      for (std::size_t i = 0; i < found.size(); ++i) scores[i][split] = std::move(found[i]);
-      stage.advance();
-    }
-  });
+  parallel_ranges(plan.count, has_short_splits(run.crops.samples) ? 1 : plan.count,
+                  [&](std::size_t begin, std::size_t end) {
+                    for (std::size_t split = begin; split < end; ++split) {
+                      std::vector<Scores> found = score_split(run, plan, split);
+                      for (std::size_t i = 0; i < found.size(); ++i) scores[i][split] = std::move(found[i]);
+                      stage.advance();
+                    }
+                  });
   return scores;
 }
 

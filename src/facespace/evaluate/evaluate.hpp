@@ -24,7 +24,7 @@ struct Outcome {
   std::size_t split = 0;
   std::size_t nearest = 0;  ///< The training image that it was taken for.
   double distance = 0;
-  /// The place of its own person, from 1. Unset for a stranger.
+  /// The place of its own person, from 1; far down in a large gallery, an estimate. Unset for a stranger.
   std::optional<std::size_t> rank;
   std::size_t own_nearest = 0;  ///< With `rank`: the nearest training image of its own person.
   double own_distance = 0;
