@@ -3,6 +3,7 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/vector.h>
 
+#include "facespace/report/page.hpp"
 #include "facespace/report/report.hpp"
 #include "support.hpp"
 
@@ -31,10 +32,11 @@ void bind_evaluate(nb::module_& module) {
       .def("table", evaluation_table)
       .def("json", evaluation_json)
       .def("csv", evaluation_csv)
-      .def("html", [](const Evaluation& self) { return unlocked([&] { return report_html(self); }); })
-      .def("write_report", [](const Evaluation& self, const std::filesystem::path& path) {
-        run_unlocked([&] { write_report(self, path); });
-      });
+      .def("html", [](const Evaluation& self) { return unlocked([&] { return report_html(self); }); });
+  module.def("check_report_name", check_report_name);
+  module.def("write_page", [](const std::filesystem::path& path, const std::string& html) {
+    run_unlocked([&] { report::write_page(path, html); });
+  });
 }
 
 }  // namespace facespace::python

@@ -1,8 +1,11 @@
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "facespace/base/error.hpp"
 #include "facespace/dataset/readers.hpp"
 #include "facespace/image/arrays.hpp"
+#include "facespace/image/decode.hpp"
 #include "facespace/image/encode.hpp"
 #include "support.hpp"
 
@@ -12,6 +15,27 @@ namespace {
 /// How an array is laid out whose channels, if it has any, are on `channel_axis`.
 PixelFormat format_of(const Array& array, std::size_t channel_axis, Range range, bool bgr) {
   return {array.ndim() > channel_axis ? array.shape(channel_axis) : 1, range, bgr};
+}
+
+/// What `work` gives, with `source` leading the message of its DataError.
+template <class Work>
+auto named(const std::string& source, Work work) try {
+  return work();
+} catch (const DataError& error) {
+  throw DataError(source, error.what());
+}
+
+using SpreadState = std::tuple<double, double, bool, bool>;
+
+SpreadState spread_state(const Array& array) {
+  const auto [least, most, centred, word] = unlocked([rows = borrow_rows(array)] { return spread_of(rows); });
+  return {least, most, centred, word};
+}
+
+Range range_of_parts(const std::vector<SpreadState>& parts, const std::string& source) {
+  Spread all;
+  for (const auto& [least, most, centred, word] : parts) all = all.joined({least, most, centred, word});
+  return named(source, [&] { return range_of(all); });
 }
 
 void append(Input& input, Collection more) {
@@ -28,8 +52,20 @@ void add_paths(Input& input, const std::vector<std::filesystem::path>& paths, co
 
 void add_picture(Input& input, const Array& array, Range range, bool bgr, std::string source) {
   input.arrays.push_back(array);
-  input.collection.entries.push_back(
-      {.source = std::move(source), .content = to_image(borrow_rows(array), format_of(array, 2, range, bgr))});
+  const Image image = named(source, [&] { return to_image(borrow_rows(array), format_of(array, 2, range, bgr)); });
+  input.collection.entries.push_back({.source = std::move(source), .content = image});
+}
+
+void add_file_content(Input& input, const nb::bytes& content, bool colour, std::string source) {
+  Entry entry{.source = std::move(source)};
+  run_unlocked([&, bytes = view_of(content)] {
+    try {
+      entry.content = decode_image(bytes, entry.source, colour);
+    } catch (...) {
+      throw DataError(failure_message(entry));
+    }
+  });
+  input.collection.entries.push_back(std::move(entry));
 }
 
 void add_vector(Input& input, const Array& array, std::string source) {
@@ -43,8 +79,9 @@ void add_pictures(Input& input, const Array& array, Range range, bool bgr, const
   input.arrays.push_back(array);
   const Samples rows = borrow_rows(array);
   append(input, unlocked([&] {
-           const Pictures pictures =
-               to_pictures(rows, {array.shape(2), array.shape(1)}, format_of(array, 3, range, bgr));
+           const Pictures pictures = named(name, [&] {
+             return to_pictures(rows, {array.shape(2), array.shape(1)}, format_of(array, 3, range, bgr));
+           });
            return input::split_rows(pictures.samples, pictures.shape, name);
          }));
 }
@@ -67,7 +104,11 @@ void bind_input(nb::module_& module) {
       .value("automatic", Range::automatic)
       .value("unit", Range::unit)
       .value("byte", Range::byte)
-      .value("word", Range::word);
+      .value("word", Range::word)
+      .value("centred", Range::centred)
+      .value("whole", Range::whole);
+  module.def("spread_of", spread_state);
+  module.def("range_of", range_of_parts);
   nb::class_<Input>(module, "Input")
       .def(nb::init<>())
       .def("__len__", [](const Input& input) { return input.collection.entries.size(); })
@@ -83,6 +124,7 @@ void bind_input(nb::module_& module) {
            })
       .def("label_kind", [](const Input& input) { return to_text(input.collection.label_kind); })
       .def("add_paths", add_paths)
+      .def("add_file_content", add_file_content)
       .def("add_picture", add_picture)
       .def("add_pictures", add_pictures)
       .def("add_vector", add_vector)

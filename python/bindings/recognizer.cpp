@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <charconv>
+#include <ranges>
 
 #include "facespace/interchange/interchange.hpp"
 #include "facespace/recognize/inspect.hpp"
@@ -27,10 +28,25 @@ Recognizer train_on_views(const Input& input, const nb::dict& texts, const nb::d
   return unlocked([&] { return train_with_views(input.collection, options, views); });
 }
 
+/// For each picture, the answer for the face that Faces::largest means.
+std::vector<Answer> one_for_each(std::vector<Answer> answers) {
+  std::vector<Answer> kept;
+  for (const auto own : answers | std::views::chunk_by([](auto& a, auto& b) { return a.entry == b.entry; })) {
+    auto meant = own.begin();
+    if (own.size() > 1) {
+      std::vector<Face> faces;
+      for (const Answer& answer : own) faces.push_back(answer.face.value());
+      meant = std::ranges::find(own, without_doubtful(std::move(faces)).front(), &Answer::face);
+    }
+    kept.push_back(std::move(*meant));
+  }
+  return kept;
+}
+
 nb::list identify(const Recognizer& model, const Input& input, const nb::dict& texts, bool all_faces) {
   const auto options = parse_options<QueryOptions>(texts);
   std::vector<Answer> answers = unlocked([&] { return model.identify(input.collection.entries, options); });
-  if (!all_faces) answers.erase(std::ranges::unique(answers, {}, &Answer::entry).begin(), answers.end());
+  if (!all_faces) answers = one_for_each(std::move(answers));
   return answer_rows(answers);
 }
 

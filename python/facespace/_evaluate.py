@@ -48,6 +48,22 @@ def _result(line: dict[str, Any], kind: str) -> Result:
     return Result(**plain, interval=tuple(line["interval"]), confusions=confusions, details=line)
 
 
+class _Texts:
+    """Stands in for the library's evaluation in a pickle, with all that can still be asked of it."""
+
+    def __init__(self, found: _core.Evaluation | _Texts) -> None:
+        self._table, self._csv, self._html = found.table(), found.csv(), found.html()
+
+    def table(self) -> str:
+        return self._table
+
+    def csv(self) -> str:
+        return self._csv
+
+    def html(self) -> str:
+        return self._html
+
+
 class Evaluation:
     """What `evaluate` found. Print it for a table; a notebook shows the whole report."""
 
@@ -59,18 +75,22 @@ class Evaluation:
     def __init__(self, found: _core.Evaluation, label_kind: str) -> None:
         import json
 
-        self._found = found
+        self._found: _core.Evaluation | _Texts = found
         self.results = [_result(json.loads(line), label_kind) for line in found.json().split("\n") if line]
         self.protocol = found.protocol
         self.notes = relay_notes(found.notes)
 
     def save_report(self, path: Path) -> None:
         """Write a self-contained .html page. It holds faces, so only its owner may read it."""
-        self._found.write_report(checked_output(path))
+        _core.check_report_name(path)
+        _core.write_page(checked_output(path), self._found.html())
 
     def to_csv(self) -> str:
         """A row for each test image of each result."""
         return self._found.csv()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_found": _Texts(self._found)}
 
     def __repr__(self) -> str:
         return self._found.table().rstrip()

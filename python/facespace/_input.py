@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
@@ -11,9 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, _labels, _options
 from ._errors import DataError, FileError
+from ._uploads import LONGEST_PATH, Upload, content_of, is_upload
 
 Path = str | os.PathLike[str]
-Picture = Path | ArrayLike
+Picture = Path | Upload | ArrayLike
 Images = Picture | Iterable[Picture]
 Labels = _labels.Label | Iterable[_labels.Label] | ArrayLike | os.PathLike[str]
 # The values in a model's sample, and its shape as a picture: empty if it has any shape, and None for vectors.
@@ -28,6 +30,14 @@ _BYTE_RANGE = _core.Range.byte
 _PLAIN_MODES = {"1", "L", "LA", "RGB", "RGBA", "F"}
 
 
+@dataclass(frozen=True)
+class Ranged:
+    """A part of an array of pictures, with the range that the whole array has."""
+
+    values: Any
+    white: _core.Range
+
+
 def checked_output(path: Path) -> Path:
     """For a format that goes by the extension. Only through a link could it land on a picture or a model."""
     target = os.path.realpath(path)
@@ -40,6 +50,8 @@ def numbers_of(values: object, source: str) -> tuple[NDArray[Any], _core.Range]:
     """A contiguous array of uint8, float32 or float64, copied only if need be, and which value is white."""
     if type(values) is np.ndarray and values.dtype is _BYTES and values.ndim:
         return np.ascontiguousarray(values), _BYTE_RANGE
+    if isinstance(values, Ranged):
+        return numbers_of(values.values, source)[0], values.white
     try:
         array = np.asarray(values)
     except ValueError as error:
@@ -49,7 +61,7 @@ def numbers_of(values: object, source: str) -> tuple[NDArray[Any], _core.Range]:
         found = f"an array of {array.dtype}" if array.ndim else "None" if values is None else repr(values)[:60]
         raise DataError(f"{source}: is {found}; give a path, an array of numbers or a PIL image")
     ranges = {"b1": _core.Range.unit, "u2": _core.Range.word}
-    white = _core.Range.automatic if kind == "f" else ranges.get(f"{kind}{size}", _BYTE_RANGE)
+    white = _core.Range.automatic if kind == "f" else ranges.get(f"{kind}{size}", _core.Range.whole)
     dtype = np.uint8 if size == 1 and kind != "i" else np.float32 if np.can_cast(array.dtype, "f4") else float
     return np.require(array, dtype, ["C", "A"]), white
 
@@ -60,7 +72,7 @@ def in_order(picture: NDArray[Any], bgr: bool) -> NDArray[Any]:
 
 
 def is_path(value: object) -> bool:
-    return isinstance(value, (str, bytes, os.PathLike))
+    return isinstance(value, (str, bytes, os.PathLike)) and not is_upload(value)
 
 
 def _is_pil(value: object) -> bool:
@@ -86,8 +98,8 @@ def _pixels_of_pil(image: Any, source: str) -> NDArray[Any]:
 
 def _checked_path(path: Any) -> str:
     text = os.fsdecode(path)
-    if "\0" in text:
-        raise DataError(f"{text[:20]!r} is not a path; decode a file's content first, or give its name")
+    if "\0" in text or len(text) >= LONGEST_PATH:
+        raise DataError(f"{text[:20]!r}... is not a path; give a file's name, or its content as bytes")
     return text
 
 
@@ -95,18 +107,23 @@ def _is_array(value: object) -> bool:
     """Whether `value` is one array of numbers, or at least nothing that holds separate items."""
     if not isinstance(value, Iterable):
         return True
+    if isinstance(value, (list, tuple)):
+        return len(value) > 0 and isinstance(value[0], (int, float, np.number))
     return hasattr(value, "shape") and np.asarray(value).dtype.kind not in "OSU"
 
 
 class _Gatherer:
     """Adds to `found`, where arrays are called name[0] and onwards."""
 
-    def __init__(self, bgr: bool, layout: Layout, name: str, path_options: dict[str, str]) -> None:
+    def __init__(
+        self, bgr: bool, layout: Layout, name: str, path_options: dict[str, str], faults: dict[str, str] | None = None
+    ) -> None:
         self.found = _core.Input()
         self._bgr = bgr
         self._values, self._shape = layout
         self._name = name
         self._path_options = path_options
+        self._faults = faults
 
     def add(self, images: Any) -> bool:
         """Returns whether `images` was a single picture or vector rather than a collection."""
@@ -115,7 +132,7 @@ class _Gatherer:
         if is_path(images):
             self._add_items([images])
             return self.found.source(len(self.found) - 1) == os.fsdecode(images)
-        if _is_pil(images):
+        if _is_pil(images) or is_upload(images):
             self._add_one(images)
             return True
         if _is_array(images):
@@ -133,6 +150,18 @@ class _Gatherer:
 
     def _add_one(self, item: object) -> None:
         source = f"{self._name}[{len(self.found)}]"
+        try:
+            self._add_named(item, source)
+        except DataError as error:
+            if self._faults is None:
+                raise
+            self._faults[source] = str(error)
+            self.found.add_vector(np.empty(0), source)
+
+    def _add_named(self, item: object, source: str) -> None:
+        if type(item) is not np.ndarray and is_upload(item):
+            self._add_upload(item, source)
+            return
         bgr = self._bgr
         if _is_pil(item):
             source = os.fsdecode(getattr(item, "filename", "")) or source
@@ -146,6 +175,13 @@ class _Gatherer:
             self.found.add_picture(array, white, bgr, source)
         else:
             raise DataError(f"{source}: has the shape {array.shape}; give H x W, or H x W x C with 1 to 4 channels")
+
+    def _add_upload(self, upload: object, source: str) -> None:
+        name = getattr(upload, "name", None)
+        if isinstance(name, str) and os.path.isfile(name):
+            source = name
+        is_grey = self._shape is not None and self._shape[2:] == (1,)
+        self.found.add_file_content(content_of(upload, source), not is_grey, source)
 
     def _add_array(self, values: object) -> bool:
         array, white = numbers_of(values, self._name)
@@ -173,9 +209,12 @@ class _Gatherer:
         return len(given) == 3 and given[2] <= _MOST_CHANNELS and given[1:] != self._shape[:2]
 
 
-def gather(images: Images, bgr: bool, layout: Layout) -> tuple[_core.Input, bool]:
-    """The entries, and whether `images` was a single picture or vector rather than a collection."""
-    gatherer = _Gatherer(bgr, layout, _NAME, {})
+def gather(images: Images, bgr: bool, layout: Layout, faults: dict[str, str] | None = None) -> tuple[_core.Input, bool]:
+    """The entries, and whether `images` was a single picture or vector rather than a collection.
+
+    With `faults`, an unusable picture in memory gets an empty entry, and its message goes there by its source.
+    """
+    gatherer = _Gatherer(bgr, layout, _NAME, {}, faults)
     return gatherer.found, gatherer.add(images)
 
 

@@ -76,6 +76,8 @@ class QueryOptions(TypedDict, total=False):
     top: int
     false_accept: float | None
     closed_set: bool
+    face: int | None
+    min_size: int | None
 
 
 class AlignOptions(TypedDict, total=False):
@@ -88,6 +90,7 @@ class AlignOptions(TypedDict, total=False):
 class EditOptions(TypedDict, total=False):
     keep_basis: bool
     skip_bad: bool
+    face: int | None
 
 
 class ImportOptions(TypedDict, total=False):

@@ -38,9 +38,9 @@ if TYPE_CHECKING:
 class Recognizer(Parameters, Editable):
     """Learns who is who from labelled pictures.
 
-    Wherever it takes images, give a folder, a picture file, a list file, a .npy file, a PIL image, an array
-    (H x W, H x W x C, or N of them, or N x D vectors), or a list of paths, arrays and PIL images. One picture
-    gets one result, and a collection gets one for each.
+    Wherever it takes images, give a folder, a picture file, a list file, a .npy file, a PIL image, a picture
+    file's bytes, an open file, an array (H x W, H x W x C, or N of them, or N x D vectors), or a list of such
+    pictures. One picture gets one result, and a collection gets one for each.
 
     Any number of threads may use one recognizer. An edit that fails changes nothing.
     """
@@ -83,12 +83,13 @@ class Recognizer(Parameters, Editable):
         labels = list(map(trained.label_of, trained.model.predict(found)))
         return labels[0] if single else array_of(labels) if labels else trained.classes[:0]
 
-    def score(self, images: Images, labels: ArrayLike) -> float:
+    def score(self, images: Images, labels: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The share of `images` for which `predict` gives their label."""
         predicted, expected = np.ravel(self.predict(images)), np.ravel(labels)
         if len(predicted) != len(expected):
             raise DataError(f"there are {len(predicted)} images but {len(expected)} labels; give one for each")
-        return float(np.mean(predicted == expected))
+        weights = None if sample_weight is None else np.asarray(sample_weight, float)
+        return float(np.average(predicted == expected, weights=weights))
 
     @takes(_core.query_options())
     def identify(self, images: Images, *, skip_bad: bool = False, **options: Unpack[QueryOptions]) -> Any:
@@ -114,14 +115,20 @@ class Recognizer(Parameters, Editable):
         *,
         label: Label | None = None,
         false_accept: float | None = None,
+        face: int | tuple[int, int] | None = None,
+        min_size: int | None = None,
     ) -> Verification:
-        """Whether `picture` shows the same person as `other`, or else the enrolled person `label`."""
+        """Whether `picture` shows the same person as `other`, or else the enrolled person `label`.
+
+        `face` picks one in a photo with several, where 1 is the largest; a pair has a number for each picture.
+        """
         if (other is None) == (label is None):
             raise OptionError("verify needs either a second picture or a label")
         trained = self._trained()
         found = gather_each([picture] if other is None else [picture, other], self.bgr, trained.layout)
         claim = None if label is None else trained.text_of(label)
-        return Verification(*trained.model.verify(found, claim, texts_of({"false_accept": false_accept})))
+        options = texts_of({"false_accept": false_accept, "face": face, "min_size": min_size})
+        return Verification(*trained.model.verify(found, claim, options))
 
     @takes(_core.edit_options())
     def add(
@@ -227,12 +234,14 @@ class Recognizer(Parameters, Editable):
         self, images: Images, skip_bad: bool, options: dict[str, str], all_faces: bool
     ) -> tuple[list[Answer], bool]:
         trained = self._trained()
-        found, single = gather(images, self.bgr, trained.layout)
+        faults: dict[str, str] = {}
+        found, single = gather(images, self.bgr, trained.layout, faults if skip_bad else None)
         rows = trained.model.identify(found, options, all_faces)
         answers = [answer_of(row, trained.label_of) for row in rows]
         for answer in answers:
             if answer.error and not skip_bad:
                 raise DataError(answer.error)
+            answer.error = faults.get(answer.source, answer.error)
         return answers, single
 
     def _train_options(self) -> dict[str, str]:

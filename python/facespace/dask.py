@@ -6,6 +6,7 @@ task changes its inputs or anything else, and nothing is scattered, so Dask can 
 
 from __future__ import annotations
 
+import copy
 import math
 import os
 import sys
@@ -18,9 +19,10 @@ from . import _core
 from ._errors import DataError, OptionError
 from ._estimators import LDA, PCA
 from ._incremental import Projection
-from ._input import gather_labelled, is_path
+from ._input import Ranged, gather_labelled, is_path, numbers_of
 from ._recognizer import Recognizer
 from ._results import Answer
+from ._uploads import content_of, is_upload
 
 try:
     import dask.array
@@ -49,7 +51,9 @@ def fit(estimator: Estimator, samples: Shares, labels: Any = None, *, label_from
     folders or of `label_from`, and rows of arrays are called share0[0] and onwards.
     """
     if isinstance(estimator, Recognizer):
-        trained: Estimator = _fit_recognizer(estimator, _labelled_shares(samples, labels), label_from)
+        white = _range_of(samples, flattened=False)
+        shares = [(_ranged(images, white), own) for images, own in _labelled_shares(samples, labels)]
+        trained: Estimator = _fit_recognizer(estimator, shares, label_from)
         return trained
     if label_from is not None:
         raise OptionError("label_from is for a Recognizer; give PCA and LDA their labels")
@@ -58,7 +62,7 @@ def fit(estimator: Estimator, samples: Shares, labels: Any = None, *, label_from
         samples = samples.reshape(len(samples), -1)
     kind, options = type(estimator), estimator.get_params()
     sums = [dask.delayed(_sum)(kind, options, *pair, os.getcwd()) for pair in _labelled_shares(samples, labels)]
-    fitted: Estimator = _tree(_merge, sums).compute()
+    fitted: Estimator = _tree(_merge, sums).compute().estimator
     fitted._require_solution()
     return fitted
 
@@ -72,7 +76,9 @@ def identify(
     delayed one.
     """
     shared = dask.delayed(model, traverse=False)
-    tasks = [dask.delayed(_ask)(shared, share, skip_bad, options, os.getcwd()) for share in _shares_of(images)]
+    white = _range_of(images, flattened=bool(model._trained().layout[1]))
+    shares = [_ranged(share, white) for share in _shares_of(images)]
+    tasks = [dask.delayed(_ask)(shared, share, skip_bad, options, os.getcwd()) for share in shares]
     answers: list[Answer] = []
     for part in dask.compute(*tasks):
         for row, answer in enumerate(part):
@@ -93,8 +99,29 @@ def _shares_of(data: Shares) -> list[Any]:
         data = [block for block, rows in zip(blocks, array.chunks[0], strict=True) if rows != 0]
     if not isinstance(data, (list, tuple)) or not data:
         raise DataError("give a Dask array, or a list with one or more shares of the data")
-    # An iterator could be neither sent nor read a second time.
-    return [list(share) if isinstance(share, Iterator) else share for share in data]
+    return [_sendable(share) for share in data]
+
+
+def _sendable(share: Any) -> Any:
+    """An iterator or an open file could be neither sent nor read a second time."""
+    if dask.is_dask_collection(share):
+        return share
+    if is_upload(share):
+        return content_of(share, "a share")
+    if isinstance(share, (Iterator, list, tuple)):
+        return [item if dask.is_dask_collection(item) or not is_upload(item) else _sendable(item) for item in share]
+    return share
+
+
+def _range_of(data: Shares, flattened: bool) -> _core.Range | None:
+    """For a Dask array of pictures whose type does not tell: a block alone may be too dark to show it."""
+    if not isinstance(data, dask.array.Array) or data.ndim < (2 if flattened else 3) or data.dtype.kind != "f":
+        return None
+    return _core.range_of(dask.compute(*map(dask.delayed(_spread), _shares_of(data))), "images")
+
+
+def _ranged(block: Any, white: _core.Range | None) -> Any:
+    return block if white is None else dask.delayed(Ranged)(block, white)
 
 
 def _cut_like(samples: dask.array.Array, labels: Any) -> list[Any]:
@@ -141,8 +168,24 @@ def _fit_recognizer(model: Recognizer, shares: list[tuple[Any, Any]], label_from
     return fitted._replace(lambda: _core.train_on_shares([share for share, _ in crops], summed))
 
 
-def _most_bytes(estimator: Projection) -> int:
+class _Sums:
+    """An estimator between workers. Its own pickle would trade few samples for something larger and slower."""
+
+    def __init__(self, estimator: Projection, state: object = None) -> None:
+        self.estimator = estimator
+        if state is not None:
+            estimator._statistics = _core.Statistics.__new__(_core.Statistics)
+            estimator._statistics.__setstate__(state)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        bare = copy.copy(self.estimator)
+        statistics = bare.__dict__.pop("_statistics", None)
+        return _Sums, (bare, statistics and statistics.state_with_samples())
+
+
+def _most_bytes(sums: _Sums) -> int:
     """Dask goes by this when it chooses which sums to move, and which to spill to disk."""
+    estimator = sums.estimator
     statistics = vars(estimator).get("_statistics")
     if statistics is None:
         return sys.getsizeof(estimator)
@@ -151,7 +194,7 @@ def _most_bytes(estimator: Projection) -> int:
     return 8 * values * rows
 
 
-sizeof.register(Projection, _most_bytes)
+sizeof.register(_Sums, _most_bytes)
 
 
 # Tasks are plain functions, which Dask sends by name. `folder` is the caller's working folder.
@@ -166,13 +209,18 @@ def _seen_from(folder: str, paths: Any) -> Any:
     return paths
 
 
-def _sum(kind: type[PCA | LDA], options: dict[str, Any], samples: Any, labels: Any, folder: str) -> PCA | LDA:
-    return kind(**options).partial_fit(_seen_from(folder, samples), labels)
+def _sum(kind: type[PCA | LDA], options: dict[str, Any], samples: Any, labels: Any, folder: str) -> _Sums:
+    return _Sums(kind(**options).partial_fit(_seen_from(folder, samples), labels))
 
 
-def _merge(a: Projection, b: Projection) -> Projection:
+def _merge(first: _Sums, second: _Sums) -> _Sums:
     """A share without rows leaves its estimator unfitted."""
-    return a.merge(b) if a._started() and b._started() else a if a._started() else b
+    a, b = first.estimator, second.estimator
+    return _Sums(a.merge(b) if a._started() and b._started() else a if a._started() else b)
+
+
+def _spread(block: Any) -> tuple[float, float, bool, bool]:
+    return _core.spread_of(numbers_of(block, "images")[0])
 
 
 def _prepare(

@@ -110,7 +110,7 @@ def test_relative_paths_start_at_the_callers_folder(faces, folder, tmp_path, mon
 
 def test_dask_knows_how_large_sums_are():
     x, y = rows_and_labels(700, 150, np.uint8)
-    sums = facespace.LDA().partial_fit(x, y)
+    sums = facespace.dask._Sums(facespace.LDA().partial_fit(x, y))
     assert 1 <= sizeof(sums) / len(pickle.dumps(sums)) <= 2.1
 
 

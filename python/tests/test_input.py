@@ -166,7 +166,7 @@ def test_a_name_that_is_not_utf8_survives(folder, tmp_path):
         (None, "is None"),
         ([np.zeros((40, 32)), None], r"\[1\]: is None"),
         ("nowhere.png", "nowhere.png: there is no such file"),
-        (b"\x89PNG\0\0", "not a path"),
+        ("a\0.png", "not a path"),
         (np.full((40, 32), np.nan), "NaN"),
         (np.zeros((0, 0)), "empty"),
         (np.zeros((2, 0, 5)), "empty"),
