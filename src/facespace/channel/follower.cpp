@@ -31,7 +31,9 @@ FollowedFace Follower::follow(const std::string& source, SamplesView crop) const
 }
 
 std::vector<FollowedFace> Follower::next(const Entry& frame) {
-  const Dataset faces = load_alike({&frame, 1}, model_.gallery().layout(), model_.options(), Faces::all).dataset;
+  const Gallery& gallery = model_.gallery();
+  const Dataset faces =
+      load_alike({&frame, 1}, gallery.layout(), model_.options(), Faces::all, gallery.crops()).dataset;
   refuse_failures(faces.failures);
   std::vector<FollowedFace> followed;
   for (std::size_t i = 0; i < faces.samples.rows(); ++i)

@@ -97,7 +97,8 @@ Selection newcomers(const Model& model, const Collection& images, const EditOpti
                     std::vector<std::string>& notes) {
   if (!options.keep_basis) require_crops(model, "use --keep-basis to enrol on the basis as it is");
   if (images.entries.empty()) throw DataError("there are no images to add");
-  Selection added{enrol(images, model.decode(images.entries), options.skip_bad, notes)};
+  const FaceChoice choice(Faces::single, options.face ? std::vector{*options.face} : std::vector<std::size_t>());
+  Selection added{enrol(images, model.decode(images.entries, choice).dataset, options.skip_bad, notes)};
   const Samples& crops = added.gallery.crops();
   check_crops(crops, model.gallery.layout());
   if (options.keep_basis) {
@@ -120,7 +121,8 @@ std::shared_ptr<Model> with_rows(const Model& model, std::span<const Selection> 
 
 std::vector<Option> options_of(EditOptions& options) {
   return {{"keep-basis", options.keep_basis, "Keep the basis and the threshold as they are; only the gallery changes"},
-          {"skip-bad", options.skip_bad, "Leave out files that cannot be read instead of stopping"}};
+          {"skip-bad", options.skip_bad, "Leave out files that cannot be read instead of stopping"},
+          {"face", "N", options.face, "Enrol this face of each photo, where 1 is the largest"}};
 }
 
 Recognizer Recognizer::add(const Collection& images, const EditOptions& options) const {

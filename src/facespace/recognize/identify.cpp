@@ -87,17 +87,18 @@ std::vector<Answer> Recognizer::identify(SamplesView crops, const QueryOptions& 
 std::vector<Answer> Recognizer::identify(std::span<const Entry> entries, const QueryOptions& options) const {
   // Only this many decoded crops are held at a time.
   const std::size_t part_size = std::max<std::size_t>((32U << 20) / layout().values, 16);
+  const FaceChoice choice = options.face_choice(Faces::all);
   std::vector<Answer> answers;
   for (std::size_t first = 0; first < entries.size(); first += part_size) {
     const auto [part, faces] =
-        learned().decode(entries.subspan(first, std::min(part_size, entries.size() - first)), Faces::all);
+        learned().decode(entries.subspan(first, std::min(part_size, entries.size() - first)), choice);
     std::vector<Answer> found = identify(part.samples, options);
     for (std::size_t i = 0; i < found.size(); ++i) {
       Answer& answer = answers.emplace_back(std::move(found[i]));
       answer.entry = first + part.entries[i];
       if (faces.empty()) continue;
       answer.face = faces[i];
-      if (!answer.face) answer.verdict = Verdict::not_a_face;
+      if (!answer.face && learned().options.treat_as == TreatAs::photos) answer.verdict = Verdict::not_a_face;
     }
     for (const Failure& failure : part.failures)
       answers.push_back({.error = failure.message, .entry = first + failure.entry});
@@ -148,7 +149,7 @@ Verification Recognizer::verify(const Entry& a, const Entry& b, const QueryOptio
   options.validate();
   const Model& model = learned();
   require_threshold(model);
-  const Samples crops = crops_of(std::array{a, b});
+  const Samples crops = crops_of(std::array{a, b}, options.face_choice_for_pair());
   const Samples features = model.features(crops);
   const double distance = distances_among(*model.encoder, features)(0, 1);
   std::array<double, 2> residuals{};
@@ -168,7 +169,7 @@ Verification Recognizer::verify_claim(const Entry& entry, std::string_view label
   // A closed set would accept any stranger who happens to be nearest to the claimed person.
   const QueryOptions open{.top = gallery().people().size(),
                           .false_accept = options.false_accept.value_or(learned().options.false_accept)};
-  const Answer answer = identify(crops_of(std::span(&entry, 1)), open).front();
+  const Answer answer = identify(crops_of({&entry, 1}, options.face_choice(Faces::single)), open).front();
   const auto claimed = std::ranges::find(answer.candidates, label, &Candidate::label);
   return {.same = answer.label() == label,
           .distance = claimed->distance,
