@@ -25,7 +25,7 @@ add_executable(facespace_cli
 # CLI11 is slow to compile, so a change to a verb should not repeat that.
 set_source_files_properties(parse.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(facespace_cli PRIVATE facespace CLI11::CLI11 nlohmann_json::nlohmann_json)
-add_dependencies(facespace_cli facespace_magick)
+add_dependencies(facespace_cli facespace_plugins)
 # The work is done in the library, so a quick build matters more here than quick code.
 target_compile_options(facespace_cli PRIVATE -O1)
 set_target_properties(facespace_cli PROPERTIES OUTPUT_NAME facespace RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}

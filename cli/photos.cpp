@@ -9,7 +9,7 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/dataset/output_folder.hpp"
-#include "facespace/image/format.hpp"
+#include "facespace/image/encode.hpp"
 #include "facespace/image/frames.hpp"
 #include "facespace/recognize/photos.hpp"
 #include "results.hpp"
@@ -22,6 +22,7 @@ std::vector<fs::path> drawing_paths(const std::string& target, std::span<const E
   if (format_by_extension(target)) {
     if (entries.size() != 1)
       throw OptionError(target, std::format("cannot hold {} pictures; give --draw a folder", entries.size()));
+    format_to_write(target);
     return {target};
   }
   OutputFolder folder(target, guard);

@@ -3,19 +3,19 @@
 #include <fcntl.h>
 #include <libdeflate.h>
 
-#include "facespace/image/codecs.hpp"
 #include "facespace/image/decode.hpp"
 #include "facespace/image/encode.hpp"
+#include "facespace/image/tags.hpp"
 #include "facespace/testing/testing.hpp"
 #include "targets.hpp"
 
-// Video streams, and through them the PNG, PNM and JPEG decoders.
+// Video streams, and picture files.
 namespace facespace::fuzz {
 namespace {
 
 using namespace std::string_literals;
 
-constexpr std::size_t kPngSignature = 8;
+constexpr std::size_t kPngSignature = 8, kMostFilePixels = 1U << 20;
 
 /// Without this, hardly a changed PNG file would get past its checksums.
 void mend_png_checksums(std::string& bytes) {
@@ -35,11 +35,12 @@ std::vector<std::string> frame_seeds() {
                                  "YUV4MPEG2 W1 H2 Cmono\nFRAME\nab",
                                  "P2 2 1 9\n3 9\n",
                                  "P5 # note\n2 1\n1023\n\1\2\3\4P6 1 1 255\nabc",
+                                 "P7\nWIDTH 1\nHEIGHT 1\nDEPTH 5\nMAXVAL 200\nTUPLTYPE CMYK_ALPHA\nENDHDR\nabcde",
                                  exif,
                                  "RIFF\0\0\0\0WEBPVP8X\1\0\0\0abEXIF\32\0\0\0"s + exif};
   for (const std::size_t channels : {1, 3}) {
     const Image image{{{9, 18}, channels}, testing::random_bytes(18, 9 * channels, 1)};
-    for (const std::string name : {"frame.png", "frame.jpg", "frame.pnm"}) {
+    for (const std::string name : {"frame.png", "frame.jpg", "frame.pnm", "frame.bmp", "frame.gif", "frame.tif"}) {
       write_image(scratch(name), image);
       std::string bytes = read_file(scratch(name));
       seeds.push_back(bytes + bytes);
@@ -51,9 +52,11 @@ std::vector<std::string> frame_seeds() {
 }
 
 void run_frames(std::string_view input) {
-  (void)codecs::tiff_sample_bits(input);
-  (void)codecs::exif_orientation(codecs::webp_chunk(input, "EXIF").value_or(""));
-  if (format_by_content(input) == ImageFormat::pnm) attempt([&] { return decode_image(input, "text"); });
+  (void)codecs::orientation_in(input, input);
+  attempt([&] {
+    // A few bytes of BMP or TIFF can hold a picture that takes seconds.
+    if (peek_size(input, "file").area() <= kMostFilePixels) (void)decode_image(input, "file");
+  });
   std::string bytes(input);
   if (format_by_content(input) == ImageFormat::png) mend_png_checksums(bytes);
   const Descriptor file(open(scratch("stream", bytes).c_str(), O_RDONLY | O_CLOEXEC));

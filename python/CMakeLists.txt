@@ -29,14 +29,15 @@ nanobind_add_module(_core BACKEND_MODULE nanobind_backend NB_SUPPRESS_WARNINGS
   bindings/support.cpp
   bindings/unlock.cpp)
 target_link_libraries(_core PRIVATE facespace)
-add_dependencies(_core facespace_magick)
+add_dependencies(_core facespace_plugins)
 
 if(SKBUILD)
   # A wheel cannot hold symbolic links, so the library goes in under the name that the loader asks for.
   install(FILES $<TARGET_FILE:facespace> RENAME $<TARGET_SONAME_FILE_NAME:facespace>
           DESTINATION facespace COMPONENT python)
   set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN)
-  install(TARGETS _core facespace_magick DESTINATION facespace COMPONENT python)
+  install(TARGETS _core DESTINATION facespace COMPONENT python)
+  facespace_install_plugins(DESTINATION facespace COMPONENT python)
   set_target_properties(facespace_cli PROPERTIES INSTALL_RPATH $ORIGIN/..)
   install(TARGETS facespace_cli DESTINATION facespace/bin COMPONENT python)
 else()

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <bit>
-#include <optional>
+#include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "facespace/image/format.hpp"
 #include "facespace/image/image.hpp"
 
-// Internal. Decoders give grey or RGB pixels as they are stored, not yet upright, and need a header that is
-// within the limits. Whatever takes a `source` throws DataError, naming it.
+// Internal: what the readers and writers of picture files share.
 namespace facespace::codecs {
 
 /// What a file says before its pixels.
@@ -18,41 +17,53 @@ struct Header {
   int orientation = 1;  ///< As in EXIF.
 };
 
-[[nodiscard]] Header jpeg_header(std::string_view bytes, const std::string& source);
-/// Each side is divided by `reduction`, which is 1, 2, 4 or 8.
-[[nodiscard]] Image decode_jpeg(std::string_view bytes, const std::string& source, bool colour, unsigned reduction);
-
-// Short cuts for the commonest files. They give nothing for an unusual or damaged one, which GraphicsMagick
-// then reads or refuses.
-[[nodiscard]] std::optional<Header> png_header(std::string_view bytes);
-[[nodiscard]] std::optional<Header> pnm_header(std::string_view bytes);
-/// 8-bit, not interlaced, without palette.
-[[nodiscard]] std::optional<Image> decode_plain_png(std::string_view bytes, Size size);
-/// PGM or PPM.
-[[nodiscard]] std::optional<Image> decode_plain_pnm(std::string_view bytes);
-
-/// GraphicsMagick, for every format. It is a plug-in that loads at the first use, since its libraries take
-/// longer to load than the rest of the program.
-struct Magick {
-  Header (*header)(std::string_view bytes, ImageFormat format, const std::string& source);
-  Image (*decode)(std::string_view bytes, ImageFormat format, const std::string& source);
-  std::string (*encode)(const Image& image, ImageFormat format);
+/// A file to read. A decoder heeds `colour` and `reduction` only where that saves work.
+struct Input {
+  std::string_view bytes;
+  const std::string& source;  ///< Named by every DataError.
+  bool colour = true;
+  unsigned reduction = 1;  ///< 1, 2, 4 or 8: what each side may be divided by.
 };
-/// Throws FileError if the plug-in is not beside the library.
-[[nodiscard]] const Magick& magick();
 
-/// The integer in `length` bytes; 0 past the end.
-[[nodiscard]] std::size_t unsigned_at(std::string_view bytes, std::size_t position, std::size_t length,
-                                      std::endian order);
-[[nodiscard]] std::optional<std::string_view> webp_chunk(std::string_view bytes, std::string_view name);
-[[nodiscard]] std::size_t tiff_sample_bits(std::string_view bytes);
+struct Codec {
+  Header (*header)(const Input& file) = nullptr;
+  /// Grey or RGB pixels as they are stored, not yet upright. The header must be within the limits.
+  Image (*decode)(const Input& file) = nullptr;
+  /// Null for a format that is only read.
+  std::string (*encode)(Shape shape, ConstView<std::uint8_t> pixels) = nullptr;
+};
 
-/// The orientation in an EXIF block; 1 if it has none.
-[[nodiscard]] int exif_orientation(std::string_view block);
+extern const Codec kBmpCodec, kJpegCodec, kPngCodec, kPnmCodec;
+
+/// For any format but raw. Throws FileError if its plug-in is missing.
+[[nodiscard]] const Codec& codec_of(ImageFormat format);
+
+[[nodiscard]] std::string write_jpeg(Shape shape, ConstView<std::uint8_t> pixels);
+[[nodiscard]] std::string write_png(Shape shape, ConstView<std::uint8_t> pixels);
+
+inline constexpr int kLossyQuality = 95;
+
+/// Pixels of 1 to 4 channels, as in PixelFormat, whose values run from 0 to `white`.
+[[nodiscard]] Image scaled_image(Matrix<float> values, std::size_t channels, double white);
+
+using Palette = std::array<std::array<std::uint8_t, 3>, 256>;
+/// Grey if every colour is.
+[[nodiscard]] Image from_palette(const Matrix<std::uint8_t>& indices, const Palette& palette);
+
+/// Whether the last channel holds transparency, in a file that does not say. Some programs keep it there, and others
+/// leave zeros or rubbish; only the former make much of a picture opaque.
+template <class T>
+[[nodiscard]] bool ends_in_alpha(const Matrix<T>& pixels, std::size_t channels, double opaque) {
+  std::size_t count = 0;
+  for (std::size_t i = channels - 1; i < pixels.size(); i += channels) count += pixels.data()[i] == opaque;
+  return 10 * count >= pixels.size() / channels;
+}
 
 /// Refuses a size past the limits.
 void check_size(Size size, const std::string& source);
-[[noreturn]] void refuse_size(const std::string& source, std::string_view size);
 [[noreturn]] void refuse_damage(const std::string& source, std::string_view format, std::string_view reason);
+/// For a sound file of a kind that is not read.
+[[noreturn]] void refuse_kind(const std::string& source, std::string_view kind);
+[[noreturn]] void refuse_writing(Size size, std::string_view format, std::string_view reason);
 
 }  // namespace facespace::codecs

@@ -8,27 +8,31 @@
 #include "facespace/base/files.hpp"
 #include "facespace/image/codecs.hpp"
 #include "facespace/image/convert.hpp"
+#include "facespace/image/tags.hpp"
 
 namespace facespace {
 namespace {
 
 using namespace codecs;
 
-ImageFormat known_format(std::string_view bytes, const std::string& source) {
+const Codec& codec_for(std::string_view bytes, const std::string& source) {
   if (bytes.empty()) throw DataError(source, "is empty; replace the file or leave it out");
-  const std::optional<ImageFormat> format = format_by_content(bytes);
+  std::optional<ImageFormat> format = format_by_content(bytes);
+  // Most raw files are TIFF files that begin with a preview.
+  if (!format || format == ImageFormat::tiff) {
+    if (format_by_extension(source) == ImageFormat::raw || (format && !tiff_picture_directory(bytes))) {
+      format = ImageFormat::raw;
+    }
+  }
   if (!format) throw DataError(source, std::format("is not a {} picture; convert it or leave it out", kImageFormats));
-  return *format;
+  if (format == ImageFormat::raw) refuse_kind(source, "a camera's raw file");
+  return codec_of(*format);
 }
 
-Header checked_header(std::string_view bytes, ImageFormat format, const std::string& source) {
-  std::optional<Header> header;
-  if (format == ImageFormat::jpeg) header = jpeg_header(bytes, source);
-  if (format == ImageFormat::png) header = png_header(bytes);
-  if (format == ImageFormat::pnm) header = pnm_header(bytes);
-  if (!header) header = magick().header(bytes, format, source);
-  check_size(header->size, source);
-  return *header;
+Header checked_header(const Codec& codec, const Input& file) {
+  const Header header = codec.header(file);
+  check_size(header.size, file.source);
+  return header;
 }
 
 Size upright_size(const Header& header) {
@@ -51,17 +55,12 @@ Image decode_image(std::string_view bytes, const std::string& source, bool colou
 }
 
 Reduced decode_for_shape(std::string_view bytes, const std::string& source, Shape shape) {
-  const ImageFormat format = known_format(bytes, source);
-  const Header header = checked_header(bytes, format, source);
+  const Codec& codec = codec_for(bytes, source);
+  const Header header = checked_header(codec, {bytes, source});
   const Size size = upright_size(header);
-  std::optional<Image> image;
-  if (format == ImageFormat::jpeg) {
-    image = decode_jpeg(bytes, source, shape.channels == 3, jpeg_reduction(size, shape.size));
-  }
-  if (format == ImageFormat::png) image = decode_plain_png(bytes, header.size);
-  if (format == ImageFormat::pnm) image = decode_plain_pnm(bytes);
-  if (!image) image = magick().decode(bytes, format, source);
-  return {turn_upright(conform(*image, {image->shape.size, shape.channels}), header.orientation), size};
+  Image image = codec.decode({bytes, source, shape.channels == 3, jpeg_reduction(size, shape.size)});
+  image = conform(image, {image.shape.size, shape.channels});
+  return {turn_upright(image, header.orientation), size};
 }
 
 Image read_image(const std::filesystem::path& path, bool colour) {
@@ -69,7 +68,7 @@ Image read_image(const std::filesystem::path& path, bool colour) {
 }
 
 Size peek_size(std::string_view bytes, const std::string& source) {
-  return upright_size(checked_header(bytes, known_format(bytes, source), source));
+  return upright_size(checked_header(codec_for(bytes, source), {bytes, source}));
 }
 
 }  // namespace facespace

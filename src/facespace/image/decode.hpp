@@ -8,10 +8,9 @@
 
 namespace facespace {
 
-/// The first picture in a PNG, JPEG, GIF, TIFF, WebP, BMP or PNM file, told apart by content: upright,
-/// blended over white, as RGB if `colour` and else grey. It is 8-bit unless some value lies between the 8-bit
-/// levels. Throws DataError, naming `source`, if the file is damaged, cut off or past the limits. Safe from
-/// any thread.
+/// The first picture in a file of one of kImageFormats, told apart by content: upright, blended over white, as RGB
+/// if `colour` and else grey. It is 8-bit unless some value lies between the 8-bit levels. Throws DataError, naming
+/// `source`, if the file is damaged, cut off, past the limits or a camera's raw file. Safe from any thread.
 [[nodiscard]] Image decode_image(std::string_view bytes, const std::string& source, bool colour = false);
 
 struct Reduced {

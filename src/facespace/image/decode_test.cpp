@@ -13,6 +13,7 @@
 #include "facespace/image/codecs.hpp"
 #include "facespace/image/convert.hpp"
 #include "facespace/image/encode.hpp"
+#include "facespace/image/plugin.hpp"
 #include "facespace/image/unfilter.hpp"
 #include "facespace/testing/testing.hpp"
 
@@ -47,7 +48,7 @@ Image smooth_picture(std::size_t channels = 1) {
 }
 
 std::string encoded(const Image& image, const std::string& extension) {
-  return codecs::magick().encode(image, *format_by_extension("a" + extension));
+  return codecs::codec_of(*format_by_extension("a" + extension)).encode(image.shape, *image.pixels.as<std::uint8_t>());
 }
 
 std::string big_endian(std::uint32_t value) {
@@ -137,7 +138,6 @@ TEST(Decode, ExifTurnsThePictureUpright) {  // Case 8.
     const Image upright = turn_upright(decode_image(jpeg, "a"), orientation);
     EXPECT_EQ(difference(decode_image(file, "a"), upright).largest, 0);
     EXPECT_EQ(peek_size(file, "a"), upright.shape.size);
-    EXPECT_EQ(codecs::magick().header(file, ImageFormat::jpeg, "a").orientation, orientation);
   }
   const std::string mirrored = png_file(2, 1, 8, 0, "\x01\x02", png_chunk("eXIf" + exif_block(2)));
   EXPECT_EQ(difference(decode_image(mirrored, "a"), grey_row({2, 1})).largest, 0);
@@ -151,22 +151,10 @@ TEST(Decode, ExifIsFoundAfterAMillionOtherMarkers) {
   EXPECT_EQ(peek_size(encoded(smooth_picture(), ".jpg").insert(2, markers), "a"), (Size{48, 64}));
 }
 
-TEST(Decode, AWebpIsTurnedUprightButNotAnimated) {
-  const auto with_chunk = [](const std::string& name, const std::string& content) {
-    std::string file = encoded(smooth_picture(), ".webp") + name + char(content.size()) + "\0\0\0"s + content;
-    std::ranges::reverse_copy(big_endian(file.size() - 8), &file[4]);
-    return file;
-  };
-  EXPECT_EQ(decode_image(with_chunk("EXIF", exif_block(6)), "a").shape.size, (Size{48, 64}));
-  EXPECT_TRUE(refuses<DataError>([&] { (void)decode_image(with_chunk("ANIM", "123456"), "a"); }, {"animated"}));
-}
-
-TEST(Decode, ATiffOfUnknownRangeIsRefused) {
-  for (const std::size_t channels : {1, 3}) {
-    EXPECT_EQ(codecs::tiff_sample_bits(encoded(smooth_picture(channels), ".tif")), 8);
-  }
-  const std::string file = "MM\0*\0\0\0\x08\0\x01\x01\x02\0\x03\0\0\0\x01\0\x20\0\0"s;
-  EXPECT_TRUE(refuses<DataError>([&] { (void)decode_image(file, "a"); }, {"more than 16 bits"}));
+TEST(Decode, AWebpIsTurnedByAChunkThatItsHeaderDoesNotAnnounce) {
+  std::string file = encoded(smooth_picture(), ".webp") + "EXIF\32\0\0\0"s + exif_block(6);
+  std::ranges::reverse_copy(big_endian(file.size() - 8), &file[4]);
+  EXPECT_EQ(decode_image(file, "a").shape.size, (Size{48, 64}));
 }
 
 TEST(Decode, ACutOffFileIsRefusedInSilence) {
@@ -255,7 +243,7 @@ TEST(Unfilter, UndoesThePlainFiltersOnEveryInstructionSet) {
 
 using RealPictures = testing::RealData;
 
-TEST_F(RealPictures, AllLoadAndTheFastDecodersAgreeWithGraphicsMagick) {
+TEST_F(RealPictures, AllLoadAndTheFastDecoderAgreesWithLibpng) {
   std::vector<fs::path> files;
   for (const char* folder : {"formats", "yalea", "orl/s1", "extyaleb/yaleB01"}) {
     for (const auto& file : fs::recursive_directory_iterator(testing::data_folder() / folder)) {
@@ -265,11 +253,12 @@ TEST_F(RealPictures, AllLoadAndTheFastDecodersAgreeWithGraphicsMagick) {
   EXPECT_GE(files.size(), 161U + 16 + 165 + 10 + 64);
   parallel_for(files.size(), [&](std::size_t i) {
     const std::string bytes = read_file(files[i]);
-    const Image stored = codecs::magick().decode(bytes, *format_by_content(bytes), files[i]);
-    const int orientation = codecs::magick().header(bytes, *format_by_content(bytes), files[i]).orientation;
-    const Image general = turn_upright(conform(stored, {stored.shape.size, 3}), orientation);
-    EXPECT_EQ(difference(decode_image(bytes, files[i], true), general).largest, 0) << files[i];
-    EXPECT_EQ(peek_size(bytes, files[i]), general.shape.size) << files[i];
+    const std::string source = files[i];
+    const Image image = decode_image(bytes, source, true);
+    EXPECT_EQ(peek_size(bytes, source), image.shape.size) << source;
+    if (format_by_content(bytes) != ImageFormat::png) return;
+    const Image general = plugin<codecs::Codec>("png").decode({bytes, source});
+    EXPECT_EQ(difference(image, conform(general, {general.shape.size, 3})).largest, 0) << source;
   });
 }
 

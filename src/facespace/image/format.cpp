@@ -1,5 +1,6 @@
 #include "facespace/image/format.hpp"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 
@@ -24,6 +25,25 @@ bool is_bmp(std::string_view bytes) {
   return bytes.starts_with("BM") && bytes.size() >= 18 && bytes.substr(15, 3) == "\0\0\0"sv;
 }
 
+/// HEIF shares its container with videos and Canon's raw files. The first box lists the brands that a file meets.
+std::optional<ImageFormat> format_by_brand(std::string_view bytes) {
+  constexpr std::string_view kPictureBrands[] = {"heic", "heix", "heim", "heis", "avif", "mif1", "mif2"};
+  if (bytes.size() < 12 || !bytes.starts_with("\0\0\0"sv) || bytes.substr(4, 4) != "ftyp") return std::nullopt;
+  if (bytes.substr(8, 4) == "crx ") return ImageFormat::raw;
+  const std::size_t end = std::min<std::size_t>(bytes.size(), static_cast<unsigned char>(bytes[3]));
+  for (std::size_t position = 8; position < end; position += 4) {
+    if (std::ranges::contains(kPictureBrands, bytes.substr(position, 4))) return ImageFormat::heif;
+  }
+  return std::nullopt;
+}
+
+/// Of Olympus, Panasonic, Fujifilm, early Canon, Minolta and Sigma. The others' look like TIFF files.
+bool has_raw_signature(std::string_view bytes) {
+  constexpr std::string_view kSignatures[] = {"IIRO\x08\0"sv,    "IIRS\x08\0"sv,           "MMOR\0\0"sv, "IIU\0"sv,
+                                              "FUJIFILMCCD-RAW", "II\x1a\0\0\0HEAPCCDR"sv, "\0MRM"sv,    "FOVb"};
+  return std::ranges::any_of(kSignatures, [&](std::string_view signature) { return bytes.starts_with(signature); });
+}
+
 }  // namespace
 
 std::optional<ImageFormat> format_by_content(std::string_view bytes) {
@@ -37,19 +57,24 @@ std::optional<ImageFormat> format_by_content(std::string_view bytes) {
   if (bytes.starts_with("RIFF") && bytes.size() >= 12 && bytes.substr(8, 4) == "WEBP") return webp;
   if (is_bmp(bytes)) return bmp;
   if (is_pnm(bytes)) return pnm;
-  return std::nullopt;
+  if (has_raw_signature(bytes)) return raw;
+  return format_by_brand(bytes);
 }
 
 std::optional<ImageFormat> format_by_extension(const std::filesystem::path& path) {
   using enum ImageFormat;
   constexpr std::pair<std::string_view, ImageFormat> kExtensions[] = {
-      {".png", png},   {".jpg", jpeg}, {".jpeg", jpeg}, {".jfif", jpeg}, {".gif", gif}, {".tif", tiff}, {".tiff", tiff},
-      {".webp", webp}, {".bmp", bmp},  {".pgm", pnm},   {".ppm", pnm},   {".pbm", pnm}, {".pnm", pnm},  {".pam", pnm}};
+      {".png", png},   {".jpg", jpeg},  {".jpeg", jpeg}, {".jfif", jpeg}, {".gif", gif},  {".tif", tiff},
+      {".tiff", tiff}, {".webp", webp}, {".bmp", bmp},   {".pgm", pnm},   {".ppm", pnm},  {".pbm", pnm},
+      {".pnm", pnm},   {".pam", pnm},   {".heic", heif}, {".heif", heif}, {".hif", heif}, {".avif", heif}};
+  constexpr std::string_view kRawExtensions[] = {".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf", ".fff",
+                                                 ".iiq", ".kdc", ".mef", ".mos", ".mrw", ".nef", ".nrw", ".orf", ".pef",
+                                                 ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".x3f"};
   const std::string extension = lower_case(path.extension());
   for (const auto& [known, format] : kExtensions) {
     if (extension == known) return format;
   }
-  return std::nullopt;
+  return std::ranges::contains(kRawExtensions, extension) ? std::optional(raw) : std::nullopt;
 }
 
 }  // namespace facespace

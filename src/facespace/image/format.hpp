@@ -7,10 +7,11 @@
 
 namespace facespace {
 
-enum class ImageFormat { png, jpeg, gif, tiff, webp, bmp, pnm };
+/// `heif` is HEIC and AVIF, which are only read. A camera's `raw` file is known only in order to be refused.
+enum class ImageFormat { png, jpeg, gif, tiff, webp, bmp, pnm, heif, raw };
 
 /// For messages.
-inline constexpr std::string_view kImageFormats = "PNG, JPEG, GIF, TIFF, WebP, BMP or PNM";
+inline constexpr std::string_view kImageFormats = "PNG, JPEG, HEIC, AVIF, GIF, TIFF, WebP, BMP or PNM";
 
 /// How much of a file's beginning format_by_content() needs.
 inline constexpr std::size_t kSignatureBytes = 32;

@@ -8,8 +8,8 @@
 #include "facespace/base/error.hpp"
 #include "facespace/base/limits.hpp"
 #include "facespace/image/byte_stream.hpp"
-#include "facespace/image/codecs.hpp"
 #include "facespace/image/decode.hpp"
+#include "facespace/image/tags.hpp"
 #include "facespace/image/y4m.hpp"
 
 namespace facespace {

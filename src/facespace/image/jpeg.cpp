@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <csetjmp>
 #include <cstdio>
 #include <format>
@@ -10,6 +11,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/image/codecs.hpp"
+#include "facespace/image/tags.hpp"
 
 namespace facespace::codecs {
 namespace {
@@ -17,7 +19,7 @@ namespace {
 /// libjpeg reading one file, with its errors turned into DataError.
 class JpegReader {
  public:
-  JpegReader(std::string_view bytes, const std::string& source) : source_(source) {
+  explicit JpegReader(const Input& file) : source_(file.source) {
     info_.err = jpeg_std_error(&errors_);
     info_.client_data = this;
     errors_.error_exit = stop;
@@ -26,15 +28,13 @@ class JpegReader {
     guarded([&] {
       jpeg_create_decompress(&info_);
       info_.progress = &progress_;
-      jpeg_mem_src(&info_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-      jpeg_set_marker_processor(&info_, JPEG_APP0 + 1, note_exif);
+      jpeg_mem_src(&info_, reinterpret_cast<const unsigned char*>(file.bytes.data()), file.bytes.size());
+      jpeg_set_marker_processor(&info_, JPEG_APP0 + 1, note_metadata);
       jpeg_read_header(&info_, TRUE);
     });
   }
 
-  [[nodiscard]] Header header() const {
-    return {{info_.image_width, info_.image_height}, exif_.empty() ? 1 : exif_orientation(exif_)};
-  }
+  [[nodiscard]] Header header() const { return {{info_.image_width, info_.image_height}, orientation_in(exif_, xmp_)}; }
 
   [[nodiscard]] Image decode(bool colour, unsigned reduction) {
     info_.scale_num = 1;
@@ -49,6 +49,7 @@ class JpegReader {
     guarded([&] {
       for (std::size_t y = 0; y < rows.size();) y += jpeg_read_scanlines(&info_, &rows[y], rows.size() - y);
     });
+    if (ran_out_ && !has_every_scan()) refuse_damage(source_, "JPEG", "it ends before its last scan");
     return {{size, colour || inks ? 3U : 1U}, inks ? inks_to_rgb(pixels) : std::move(pixels)};
   }
 
@@ -79,11 +80,13 @@ class JpegReader {
   }
 
   /// In place of jpeg_save_markers(), whose time grows with the square of the number of markers.
-  static boolean note_exif(j_decompress_ptr info) {
+  static boolean note_metadata(j_decompress_ptr info) {
     const std::string_view rest(reinterpret_cast<const char*>(info->src->next_input_byte), info->src->bytes_in_buffer);
     const std::size_t length = std::max<std::size_t>(unsigned_at(rest, 0, 2, std::endian::big), 2);
-    std::string_view& exif = static_cast<JpegReader*>(info->client_data)->exif_;
-    if (exif.empty() && length <= rest.size() && rest.substr(2).starts_with("Exif")) exif = rest.substr(2, length - 2);
+    JpegReader& reader = *static_cast<JpegReader*>(info->client_data);
+    const std::string_view content = length <= rest.size() ? rest.substr(2, length - 2) : "";
+    if (reader.exif_.empty() && content.starts_with("Exif")) reader.exif_ = content;
+    if (reader.xmp_.empty() && content.starts_with("http://ns.adobe.com/xap/")) reader.xmp_ = content;
     info->src->skip_input_data(info, static_cast<long>(length));
     return TRUE;
   }
@@ -93,7 +96,20 @@ class JpegReader {
     const int code = info->err->msg_code;
     const bool harmless = code == JWRN_EXTRANEOUS_DATA || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
                           code == JWRN_NOT_SEQUENTIAL;
-    if (level < 0 && !harmless) stop(info);
+    // Only the end marker may be missing: Huffman decoding warns again if it lacks bits. Arithmetic decoding does not.
+    if (code == JWRN_JPEG_EOF && reinterpret_cast<j_decompress_ptr>(info)->arith_code == FALSE) {
+      static_cast<JpegReader*>(info->client_data)->ran_out_ = true;
+    } else if (level < 0 && !harmless) {
+      stop(info);
+    }
+  }
+
+  [[nodiscard]] bool has_every_scan() const {
+    for (int c = 0; c < info_.num_components; ++c) {
+      if (info_.comp_info[c].quant_table == nullptr) return false;
+      if (info_.coef_bits != nullptr && std::ranges::count(info_.coef_bits[c], 0) != DCTSIZE2) return false;
+    }
+    return true;
   }
 
   /// Each scan of a progressive file passes over the whole picture, however few bytes it has.
@@ -112,7 +128,8 @@ class JpegReader {
   }
 
   const std::string& source_;
-  std::string_view exif_;
+  std::string_view exif_, xmp_;
+  bool ran_out_ = false;
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{};
   Decompressor info_{};
@@ -121,10 +138,8 @@ class JpegReader {
 
 }  // namespace
 
-Header jpeg_header(std::string_view bytes, const std::string& source) { return JpegReader(bytes, source).header(); }
-
-Image decode_jpeg(std::string_view bytes, const std::string& source, bool colour, unsigned reduction) {
-  return JpegReader(bytes, source).decode(colour, reduction);
-}
+const Codec kJpegCodec{[](const Input& file) { return JpegReader(file).header(); },
+                       [](const Input& file) { return JpegReader(file).decode(file.colour, file.reduction); },
+                       write_jpeg};
 
 }  // namespace facespace::codecs
