@@ -15,11 +15,11 @@ from PIL import Image
 BASIC = re.compile(r"(ld-linux.*|lib(c|dl|gcc_s|m|mvec|pthread|rt|stdc\+\+|z))\.so")
 
 
-def run(*command, cwd=None):
+def run(*command, cwd=None, status=0):
     clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     result = subprocess.run(command, cwd=cwd, env=clean, capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
+    assert result.returncode == status, result.stderr
+    return result.stdout if status == 0 else result.stderr
 
 
 @pytest.fixture(scope="module")
@@ -75,10 +75,28 @@ except ImportError as error:
         assert json.loads(answer)["label"] == "p3"
 
 
-def test_it_reads_formats_that_need_the_plugin(venv, faces, folder, tmp_path):
-    Image.fromarray(faces.test[6]).save(tmp_path / "photo.gif")
-    program = "import sys, facespace; print(facespace.Recognizer('lbph').fit(sys.argv[1]).predict('photo.gif'))"
-    assert run(venv / "bin/python", "-c", program, folder, cwd=tmp_path) == "p3\n"
+def test_it_reads_every_format_and_draws_without_fonts(venv, faces, folder, tmp_path, monkeypatch):
+    photo = Image.fromarray(faces.test[6])
+    for extension in "avif", "gif", "tif", "webp":
+        photo.save(tmp_path / f"photo.{extension}", lossless=True)
+    photo.save(tmp_path / "grey.png")
+    photo.convert("P").save(tmp_path / "photo.png")
+    run("heif-enc", "-q", "95", "grey.png", "-o", "photo.heic", cwd=tmp_path)
+    (tmp_path / "fonts.conf").write_text("<fontconfig/>")
+    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
+    program = """
+import glob, sys, facespace
+model = facespace.Recognizer("lbph").fit(sys.argv[1])
+print(*model.predict(glob.glob("photo.*")))
+facespace.annotate("photo.gif", model.identify_faces("photo.gif"))
+"""
+    assert run(venv / "bin/python", "-c", program, folder, cwd=tmp_path).split() == ["p3"] * 6
+
+
+def test_what_needs_a_left_out_library_is_refused(venv, tmp_path):
+    Image.new("1", (40, 40)).save(tmp_path / "plain.tif")
+    run("tiffcp", "-c", "jbig", "-r", "40", "plain.tif", "fax.tif", cwd=tmp_path)
+    assert "the wheel has no JBIG decoder" in run(venv / "bin/facespace", "detect", tmp_path / "fax.tif", status=1)
 
 
 def test_an_error_crosses_from_the_library_and_leaves_no_exception_in_flight(venv, tmp_path):
@@ -107,4 +125,34 @@ def test_it_needs_no_system_package(venv, debian_runtime):  # Case 54.
 
 def test_it_holds_types_and_licences(wheel):
     names = {Path(name).name for name in zipfile.ZipFile(wheel).namelist()}
-    assert {"py.typed", "_core.pyi", "LICENSE", "nanobind", "libgraphicsmagick-q16-3", "GPL-2"} <= names
+    assert {"py.typed", "_core.pyi", "LICENSE", "nanobind", "libheif1", "LGPL-3", "facespace-font.ttf"} <= names
+
+
+def test_its_metadata_names_the_licence_of_all_that_it_bundles_and_none_is_the_gpl(wheel):
+    archive = zipfile.ZipFile(wheel)
+    files = {Path(name).name: name for name in archive.namelist()}
+    declared = set(
+        re.search(r"^License-Expression: (.*)", archive.read(files["METADATA"]).decode(), re.M)[1].split(" AND ")
+    )
+    assert not [licence for licence in declared if re.match("A?GPL", licence)]
+    rows = [line.split("|") for line in archive.read(files["NOTICE.md"]).decode().splitlines() if line.startswith("|")]
+    licences = {package: row[3].strip().split(" AND ") for row in rows for package in re.findall("`(.*?)`", row[2])}
+    stand_ins = set()
+    for name in filter(re.compile(r"facespace\.libs/.").match, archive.namelist()):
+        original = re.sub(r"-[0-9a-f]{8}(?=\.)|\.own", "", Path(name).name)
+        if b"is left out of the facespace wheel" in archive.read(name):
+            assert archive.getinfo(name).file_size < 50_000
+            stand_ins.add(original.split(".")[0])
+            continue
+        package = run("dpkg-query", "--search", f"*/{original}").split(":")[0]
+        assert package in files
+        assert declared.issuperset(licences[package]), package
+    assert {"libjbig", "libx265"} <= stand_ins
+
+
+def test_opencv_is_asked_for_nothing_that_needs_lapack(venv):
+    """The wheel's LAPACK is a stand-in."""
+    for binary in venv.glob("lib/*/site-packages/facespace/*.so*"):
+        wanted = run("nm", "--dynamic", "--undefined-only", "--demangle", binary)
+        assert not re.findall(r"cv::(?:gemm|invert|solve|determinant|SV|PCA|mulTransposed|Mat::inv).*", wanted)
+        assert not re.findall(r"cv::operator\*\(cv::Mat\w* const&, cv::Mat.*", wanted)
