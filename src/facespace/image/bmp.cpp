@@ -210,7 +210,7 @@ std::string write_bmp(Shape shape, ConstView<std::uint8_t> pixels) {
 
 }  // namespace
 
-const Codec kBmpCodec{[](const Input& file) { return BmpReader(file).header(); },
-                      [](const Input& file) { return BmpReader(file).decode(); }, write_bmp};
+constexpr Codec kBmpCodec{[](const Input& file) { return BmpReader(file).header(); },
+                          [](const Input& file) { return BmpReader(file).decode(); }, write_bmp};
 
 }  // namespace facespace::codecs

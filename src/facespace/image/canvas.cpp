@@ -12,6 +12,7 @@ namespace facespace {
 namespace {
 
 int stroke_for(Canvas::Area box) { return static_cast<int>(1 + box.width / 80); }
+cv::Scalar scalar_of(Canvas::Colour colour) { return cv::Vec3b(colour.data()); }
 
 }  // namespace
 
@@ -21,17 +22,17 @@ Canvas::Canvas(const Image& picture)
   conform_into(picture, shape_, pixels_.values());
 }
 
-void Canvas::outline(Area box, const cv::Scalar& colour) {
-  cv::rectangle(as_mat(pixels_.view(), shape_.channels), cv::Rect_(box.x, box.y, box.width, box.height), colour,
-                stroke_for(box));
+void Canvas::outline(Area box, Colour colour) {
+  cv::rectangle(as_mat(pixels_.view(), shape_.channels), cv::Rect_(box.x, box.y, box.width, box.height),
+                scalar_of(colour), stroke_for(box));
 }
 
-void Canvas::mark(Point point, Area box, const cv::Scalar& colour) {
-  cv::circle(as_mat(pixels_.view(), shape_.channels), cv::Point2d(point.x, point.y), stroke_for(box), colour,
+void Canvas::mark(Point point, Area box, Colour colour) {
+  cv::circle(as_mat(pixels_.view(), shape_.channels), cv::Point2d(point.x, point.y), stroke_for(box), scalar_of(colour),
              cv::FILLED);
 }
 
-void Canvas::caption(std::string_view text, Area box, const cv::Scalar& colour) {
+void Canvas::caption(std::string_view text, Area box, Colour colour) {
   constexpr int kLeastHeight = 14, kMostHeight = 1000, kMostLetters = 30;
   const auto [width, height] = shape_.size;
   const int font = std::clamp(static_cast<int>(std::min(box.width, height / 2) / 6), kLeastHeight, kMostHeight);

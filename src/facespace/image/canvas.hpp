@@ -1,7 +1,7 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
-#include <opencv2/core/types.hpp>
 #include <string_view>
 
 #include "facespace/image/image.hpp"
@@ -16,16 +16,17 @@ class Canvas {
     Area(const auto& box) : x(box.x), y(box.y), width(box.width), height(box.height) {}
     std::size_t x, y, width, height;
   };
+  using Colour = std::array<std::uint8_t, 3>;
   /// These also differ in brightness, for those who cannot tell red from green.
-  static inline const cv::Scalar kGreen{40, 220, 90}, kRed{200, 20, 40};
+  static constexpr Colour kGreen{40, 220, 90}, kRed{200, 20, 40};
 
   explicit Canvas(const Image& picture);
 
-  void outline(Area box, const cv::Scalar& colour);
+  void outline(Area box, Colour colour);
   /// A dot that suits the outline of `box`.
-  void mark(Point point, Area box, const cv::Scalar& colour);
+  void mark(Point point, Area box, Colour colour);
   /// UTF-8 text on a band of `colour` above the box, moved into the picture if it would stick out.
-  void caption(std::string_view text, Area box, const cv::Scalar& colour);
+  void caption(std::string_view text, Area box, Colour colour);
 
   [[nodiscard]] Image finish() &&;
 

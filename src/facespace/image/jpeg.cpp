@@ -138,8 +138,8 @@ class JpegReader {
 
 }  // namespace
 
-const Codec kJpegCodec{[](const Input& file) { return JpegReader(file).header(); },
-                       [](const Input& file) { return JpegReader(file).decode(file.colour, file.reduction); },
-                       write_jpeg};
+constexpr Codec kJpegCodec{[](const Input& file) { return JpegReader(file).header(); },
+                           [](const Input& file) { return JpegReader(file).decode(file.colour, file.reduction); },
+                           write_jpeg};
 
 }  // namespace facespace::codecs

@@ -151,6 +151,6 @@ Image decode_png(const Input& file) {
 
 }  // namespace
 
-const Codec kPngCodec{png_header, decode_png, write_png};
+constexpr Codec kPngCodec{png_header, decode_png, write_png};
 
 }  // namespace facespace::codecs

@@ -146,7 +146,7 @@ std::string write_pnm(Shape shape, ConstView<std::uint8_t> pixels) {
 
 }  // namespace
 
-const Codec kPnmCodec{[](const Input& file) { return PnmReader(file).header(); },
-                      [](const Input& file) { return PnmReader(file).decode(); }, write_pnm};
+constexpr Codec kPnmCodec{[](const Input& file) { return PnmReader(file).header(); },
+                          [](const Input& file) { return PnmReader(file).decode(); }, write_pnm};
 
 }  // namespace facespace::codecs

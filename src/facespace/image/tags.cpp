@@ -6,7 +6,7 @@
 namespace facespace::codecs {
 namespace {
 
-enum TiffTag : unsigned {
+enum TiffTag : std::uint16_t {
   kSubfileType = 254,
   kImageWidth = 256,
   kPhotometric = 262,

@@ -154,7 +154,7 @@ std::string write_gif(Shape shape, ConstView<std::uint8_t> pixels) {
 
 }  // namespace
 
-extern "C" const Codec kFacespacePlugin{[](const Input& file) { return GifReader(file).header(); },
-                                        [](const Input& file) { return GifReader(file).decode(); }, write_gif};
+extern "C" constexpr Codec kFacespacePlugin{[](const Input& file) { return GifReader(file).header(); },
+                                            [](const Input& file) { return GifReader(file).decode(); }, write_gif};
 
 }  // namespace facespace::codecs

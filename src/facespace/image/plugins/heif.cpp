@@ -98,7 +98,7 @@ class HeifReader {
 
 }  // namespace
 
-extern "C" const Codec kFacespacePlugin{[](const Input& file) { return HeifReader(file).header(); },
-                                        [](const Input& file) { return HeifReader(file).decode(); }};
+extern "C" constexpr Codec kFacespacePlugin{[](const Input& file) { return HeifReader(file).header(); },
+                                            [](const Input& file) { return HeifReader(file).decode(); }};
 
 }  // namespace facespace::codecs

@@ -78,6 +78,6 @@ class PngReader {
 
 }  // namespace
 
-extern "C" const Codec kFacespacePlugin{.decode = [](const Input& file) { return PngReader(file).decode(); }};
+extern "C" constexpr Codec kFacespacePlugin{.decode = [](const Input& file) { return PngReader(file).decode(); }};
 
 }  // namespace facespace::codecs

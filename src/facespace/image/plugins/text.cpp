@@ -1,9 +1,8 @@
 #include <pango/pangofc-fontmap.h>
 #include <pango/pangoft2.h>
 
-#include <algorithm>
-#include <memory>
 #include <mutex>
+#include <string>
 
 #include "facespace/image/plugin.hpp"
 
@@ -36,7 +35,7 @@ FcConfig* find_fonts() {
 PangoContext* make_context() {
   FcConfig* fonts = find_fonts();
   PangoFontMap* map = pango_ft2_font_map_new();
-  pango_fc_font_map_set_config(PANGO_FC_FONT_MAP(map), fonts);
+  pango_fc_font_map_set_config(reinterpret_cast<PangoFcFontMap*>(map), fonts);
   return pango_font_map_create_context(map);
 }
 
@@ -47,8 +46,7 @@ Matrix<std::uint8_t> ink(std::string_view text, int height, int width) {
   static PangoContext* const kContext = make_context();
   const Owned<PangoFontDescription, pango_font_description_free> font(pango_font_description_from_string("sans-serif"));
   pango_font_description_set_absolute_size(font.get(), height * PANGO_SCALE);
-  const Owned<char, g_free> valid(
-      g_utf8_make_valid(text.data(), static_cast<gssize>(std::min(text.size(), kMostBytes))));
+  const Owned<char, g_free> valid(g_utf8_make_valid(std::string(text.substr(0, kMostBytes)).c_str(), -1));
   const Owned<PangoLayout, g_object_unref> layout(pango_layout_new(kContext));
   pango_layout_set_font_description(layout.get(), font.get());
   pango_layout_set_single_paragraph_mode(layout.get(), TRUE);
@@ -72,6 +70,6 @@ Matrix<std::uint8_t> ink(std::string_view text, int height, int width) {
 
 }  // namespace
 
-extern "C" const Lettering kFacespacePlugin{ink};
+extern "C" constexpr Lettering kFacespacePlugin{ink};
 
 }  // namespace facespace

@@ -278,7 +278,7 @@ std::string write_tiff(Shape shape, ConstView<std::uint8_t> pixels) {
 
 }  // namespace
 
-extern "C" const Codec kFacespacePlugin{[](const Input& file) { return TiffReader(file).header(); },
-                                        [](const Input& file) { return TiffReader(file).decode(); }, write_tiff};
+extern "C" constexpr Codec kFacespacePlugin{[](const Input& file) { return TiffReader(file).header(); },
+                                            [](const Input& file) { return TiffReader(file).decode(); }, write_tiff};
 
 }  // namespace facespace::codecs

@@ -82,6 +82,6 @@ std::string write_webp(Shape shape, ConstView<std::uint8_t> pixels) {
 
 }  // namespace
 
-extern "C" const Codec kFacespacePlugin{webp_header, decode_webp, write_webp};
+extern "C" constexpr Codec kFacespacePlugin{webp_header, decode_webp, write_webp};
 
 }  // namespace facespace::codecs
