@@ -66,6 +66,13 @@ std::string read_file(const fs::path& path) {
   return bytes;
 }
 
+std::string read_start(const fs::path& path, std::size_t count) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  std::string start(count, '\0');
+  start.resize(std::max<ssize_t>(pread(file.number(), start.data(), count, 0), 0));
+  return start;
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
   PendingFile file(path);
   file.append(bytes);
@@ -94,6 +101,7 @@ PendingFile::PendingFile(const fs::path& target, Access access) : target_(target
 
 PendingFile::~PendingFile() {
   if (!name_.empty()) unlink(name_.c_str());
+  flock(descriptor(), LOCK_UN);  // Closing is not enough, since a child that was forked meanwhile shares the lock.
 }
 
 void PendingFile::append(std::string_view bytes) {

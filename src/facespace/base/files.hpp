@@ -10,6 +10,9 @@ namespace facespace {
 /// The whole file. Throws FileError.
 [[nodiscard]] std::string read_file(const std::filesystem::path& path);
 
+/// Up to `count` bytes from the beginning; none of a file that cannot be read.
+[[nodiscard]] std::string read_start(const std::filesystem::path& path, std::size_t count);
+
 /// Replaces `path` in one step, so that readers see the old content or the new. Throws FileError.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 

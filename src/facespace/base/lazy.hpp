@@ -1,10 +1,28 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <mutex>
 #include <optional>
 
 namespace facespace {
+
+/// A mutex that is free in a forked child, which lacks the thread that may have held it.
+class ProcessMutex {
+ public:
+  void lock() {
+    const pid_t self = getpid();
+    while (holder_.exchange(self, std::memory_order_acquire) == self) holder_.wait(self, std::memory_order_relaxed);
+  }
+  void unlock() {
+    holder_.store(0, std::memory_order_release);
+    holder_.notify_all();
+  }
+
+ private:
+  std::atomic<pid_t> holder_ = 0;
+};
 
 /// A value that is made when it is first wanted. Any number of threads may ask; the others wait for the first.
 template <class T>
@@ -23,7 +41,7 @@ class Lazy {
 
  private:
   mutable std::atomic<bool> is_made_ = false;
-  mutable std::mutex mutex_;
+  mutable ProcessMutex mutex_;
   mutable std::optional<T> value_;
 };
 

@@ -2,15 +2,13 @@
 
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "facespace/base/unicode.hpp"
 
 namespace facespace {
 
-/// With '?' for each control character, so that a file name cannot steer a terminal.
-[[nodiscard]] std::string printable(std::string_view text, bool keep_lines = false);
-
-/// Printable lines in aligned columns.
+/// Printable lines in aligned columns. A cell that is far longer than most of its column shifts only its own row.
 [[nodiscard]] std::string format_table(std::span<const std::vector<std::string>> rows);
 
 }  // namespace facespace
