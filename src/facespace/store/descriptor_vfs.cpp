@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <string>
 
+#include "facespace/store/file_header.hpp"
+
 namespace facespace::sqlite {
 namespace {
 
@@ -28,6 +30,10 @@ int read_at(sqlite3_file* file, void* target, int count, sqlite3_int64 offset) {
       return SQLITE_IOERR_SHORT_READ;
     }
     done += filled;
+  }
+  // A file that another program left in WAL mode is read without the log, to which facespace never writes.
+  if (offset == 0 && count > FileHeader::kJournalModeByte + 1 && bytes[FileHeader::kJournalModeByte] == 2) {
+    std::fill_n(bytes + FileHeader::kJournalModeByte, 2, 1);
   }
   return SQLITE_OK;
 }

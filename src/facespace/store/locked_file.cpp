@@ -3,43 +3,26 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
+#include <format>
 #include <thread>
-#include <tuple>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/base/temporary_names.hpp"
+#include "facespace/store/file_header.hpp"
 #include "facespace/store/part_reader.hpp"
 
 namespace facespace {
 namespace fs = std::filesystem;
 namespace {
 
-// The bytes that are locked. Readers pass through the gate, so that a stream of them cannot starve an append.
-constexpr int kEditorByte = 0;
-constexpr int kGateByte = 1;
-constexpr int kContentByte = 2;
-// Those that SQLite locks, for other programs that have the file open with it.
+// Over SMB a lock also bars reading, so all lie in the page that SQLite keeps empty for its own.
 constexpr int kFirstSqliteByte = 0x40000000;
 constexpr int kSqliteBytes = 512;
-
-/// The start of a SQLite file, with zeros for what cannot be read.
-class Header {
- public:
-  explicit Header(int descriptor) { std::ignore = pread(descriptor, bytes_.data(), bytes_.size(), 0); }
-
-  [[nodiscard]] bool is_of_model() const {
-    const std::string_view start(bytes_.data(), bytes_.size());
-    return start.starts_with("SQLite format 3") && start.ends_with("FSPC");
-  }
-  [[nodiscard]] bool has_write_ahead_log() const { return bytes_[18] == 2; }
-  [[nodiscard]] bool is_too_new() const { return static_cast<unsigned char>(bytes_[63]) > kModelFormatVersion; }
-
- private:
-  std::array<char, 72> bytes_{};
-};
+constexpr int kEditorByte = kFirstSqliteByte + kSqliteBytes;
+constexpr int kGateByte = kEditorByte + 1;  ///< Readers pass it, so that a stream of them cannot starve an append.
+constexpr int kContentByte = kEditorByte + 2;
 
 /// A journal may end with the name of a "super-journal", and SQLite would delete whatever file has that name.
 void refuse_foreign_journal(const fs::path& journal) {
@@ -69,7 +52,7 @@ bool is_whole_model(int descriptor) try {
 }  // namespace
 
 LockedFile::LockedFile(const fs::path& path, Use use) {
-  while (!(use == Use::read ? try_to_read(path) : try_to_edit(path))) check_cancelled();
+  while (!(use == Use::read ? try_to_read(path) : try_to_edit(path, use))) check_cancelled();
   delete_abandoned_files(path_);
 }
 
@@ -77,18 +60,22 @@ LockedFile::~LockedFile() { unlock(); }
 
 bool LockedFile::try_to_read(const fs::path& path) {
   open_file(path, O_RDONLY);
-  set_lock(kGateByte, F_RDLCK);
+  // A reader who cannot lock the file, or may not repair it, relies on its checksum.
+  if (!try_lock(kGateByte, F_RDLCK)) return true;
   set_lock(kContentByte, F_RDLCK);
   set_lock(kGateByte, F_UNLCK);
-  // A reader who may not repair the file relies on its checksum.
   if (!is_half_appended() || !may_write(path_) || !may_write(path_.parent_path())) return true;
-  try_to_edit(path);
+  try_to_edit(path, Use::edit);
   return false;
 }
 
-bool LockedFile::try_to_edit(const fs::path& path) {
+bool LockedFile::try_to_edit(const fs::path& path, Use use) {
   open_file(path, O_RDWR);
-  set_lock(kEditorByte, F_WRLCK);
+  if (use == Use::edit) {
+    set_lock(kEditorByte, F_WRLCK);
+  } else if (!try_lock(kEditorByte, F_WRLCK)) {
+    return true;
+  }
   if (!is_still_at(descriptor(), path_)) return false;
   if (!is_half_appended()) return true;
   undo_append(path);
@@ -102,6 +89,7 @@ void LockedFile::undo_append(const fs::path& path) const {
     if (fsync(descriptor()) != 0) throw_file_error(path, "written");
   } else {
     refuse_foreign_journal(journal_of(path_));
+    delete_write_ahead_log(path_);
     // It rolls back at the first read, but leaves a journal that it had not yet acted on.
     sqlite::Database(path_, path).run("BEGIN EXCLUSIVE; COMMIT");
   }
@@ -121,14 +109,9 @@ void LockedFile::open_file(const fs::path& path, int flags) {
   if (descriptor() < 0) throw_file_error(path, flags == O_RDONLY ? "read" : "written");
 }
 
-bool LockedFile::is_in_wal_mode() const {
-  const Header header(descriptor());
-  return header.is_of_model() && header.has_write_ahead_log();
-}
-
 bool LockedFile::is_half_appended() const {
   if (access(journal_of(path_).c_str(), F_OK) != 0) return false;
-  const Header header(descriptor());
+  const FileHeader header(descriptor());
   return header.is_of_model() && !header.is_too_new();
 }
 
@@ -145,17 +128,33 @@ void LockedFile::unlock() const noexcept {
 }
 
 void LockedFile::set_lock(int byte, short type, int bytes) const {
+  if (try_lock(byte, type, bytes)) return;
+  throw FileError(
+      path_, std::format("cannot be locked ({}), so an edit could undo another's; edit a copy on a disk that has locks",
+                         std::generic_category().message(errno)));
+}
+
+bool LockedFile::try_lock(int byte, short type, int bytes) const {
   const Stage stage("Waiting for another user of the model");
   const struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = bytes};
   while (fcntl(descriptor(), F_OFD_SETLK, &range) != 0) {
-    if (errno != EAGAIN && errno != EACCES) throw_file_error(path_, "locked");
+    if (errno != EAGAIN && errno != EACCES) return false;
     check_cancelled();
     std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
+  return true;
 }
 
 bool may_write(const fs::path& path) { return faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0; }
 
 fs::path journal_of(const fs::path& path) { return path.string() + "-journal"; }
+
+void delete_write_ahead_log(const fs::path& path) {
+  for (const char* ending : {"-wal", "-shm"}) {
+    const fs::path file = path.string() + ending;
+    if (access(file.c_str(), F_OK) == 0 && unlink(file.c_str()) != 0 && errno != ENOENT)
+      throw_file_error(file, "deleted");
+  }
+}
 
 }  // namespace facespace

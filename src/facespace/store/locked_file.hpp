@@ -11,7 +11,8 @@ namespace facespace {
 /// kill frees them. Waiting can be cancelled.
 class LockedFile {
  public:
-  enum class Use { read, edit };
+  /// Only `edit` fails where the file system has no locks: the others cannot lose anybody's change unasked.
+  enum class Use { read, edit, replace };
 
   /// First undoes an append that a kill cut short, and deletes what a killed save left. Throws FileError.
   LockedFile(const std::filesystem::path& path, Use use);
@@ -25,14 +26,14 @@ class LockedFile {
   void exclude_readers() const;
   /// Whether a journal lies beside it, as it still may for a reader who cannot write.
   [[nodiscard]] bool is_half_appended() const;
-  /// As another program may leave it. Only SQLite's own file system can read it then.
-  [[nodiscard]] bool is_in_wal_mode() const;
 
  private:
   bool try_to_read(const std::filesystem::path& path);
-  bool try_to_edit(const std::filesystem::path& path);
+  bool try_to_edit(const std::filesystem::path& path, Use use);
   void open_file(const std::filesystem::path& path, int flags);
   void undo_append(const std::filesystem::path& path) const;
+  /// Waits for other holders. False, with errno set, if the file system gives no lock.
+  [[nodiscard]] bool try_lock(int byte, short type, int bytes = 1) const;
   void set_lock(int byte, short type, int bytes = 1) const;
   void unlock() const noexcept;
 
@@ -44,5 +45,8 @@ class LockedFile {
 
 /// Where SQLite keeps the pages that an append changes.
 [[nodiscard]] std::filesystem::path journal_of(const std::filesystem::path& path);
+
+/// Deletes the log that another program may have left beside the file. SQLite would apply it to whatever has that name.
+void delete_write_ahead_log(const std::filesystem::path& path);
 
 }  // namespace facespace

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "facespace/base/temporary_names.hpp"
+#include "facespace/store/file_header.hpp"
 #include "facespace/store/locked_file.hpp"
 #include "facespace/store/model_target.hpp"
 #include "facespace/store/part_reader.hpp"
@@ -32,9 +33,6 @@ std::array<std::int64_t, 3> stamp_of(const LockedFile& file) {
 }
 
 Archive read_locked(const LockedFile& file, const std::string& source, const ExtentOfName& wanted) {
-  if (file.is_in_wal_mode()) {
-    throw ModelError(source, "has been put in SQLite's WAL mode; run PRAGMA journal_mode=DELETE on it");
-  }
   return read_parts([&] { return Database(file.descriptor(), source); }, status_of(file).st_size, wanted);
 }
 
@@ -71,9 +69,14 @@ void ModelFileWriter::append(const Archive& archive) { state_->parts.append(arch
 void ModelFileWriter::commit() {
   state_->finish();
   std::optional<LockedFile> old;
-  if (fs::exists(state_->path)) old.emplace(state_->path, LockedFile::Use::edit);
+  if (fs::exists(state_->path)) {
+    old.emplace(state_->path, LockedFile::Use::replace);
+    check_model_target(state_->path, model_kind_of(state_->database));
+  }
+  const fs::path& target = old ? old->path() : state_->path;
   // SQLite would apply the journal of a deleted file to the new one.
-  unlink(journal_of(old ? old->path() : state_->path).c_str());
+  unlink(journal_of(target).c_str());
+  delete_write_ahead_log(target);
   state_->file.commit();
 }
 
@@ -93,6 +96,7 @@ void ModelFileEditor::replace(const Archive& archive) && {
     fchmod(descriptor, old.st_mode & ACCESSPERMS);
   }
   writer.state_->finish();
+  delete_write_ahead_log(file_->path());
   writer.state_->file.commit();
 }
 
@@ -100,7 +104,8 @@ bool ModelFileEditor::can_append() const {
   constexpr std::size_t kLongestSqlitePath = 512;
   const fs::path journal = journal_of(file_->path());
   return status_of(*file_).st_nlink == 1 && journal.native().size() <= kLongestSqlitePath &&
-         journal.filename().native().size() <= NAME_MAX && may_write(journal.parent_path());
+         journal.filename().native().size() <= NAME_MAX && may_write(journal.parent_path()) &&
+         !FileHeader(file_->descriptor()).is_in_wal_mode();
 }
 
 void ModelFileEditor::append(const Archive& more) && {
@@ -110,6 +115,7 @@ void ModelFileEditor::append(const Archive& more) && {
   if (!is_still_at(file_->descriptor(), file_->path()) || stamp_of(*file_) != stamp_) {
     throw FileError(source_, "was replaced during the edit, so nothing was added; run the command again");
   }
+  delete_write_ahead_log(file_->path());
   PartWriter parts(database);
   parts.append(more);
   parts.commit();

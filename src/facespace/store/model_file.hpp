@@ -16,7 +16,8 @@ namespace facespace {
 
 inline constexpr int kModelFormatVersion = 1;
 
-/// Replaces `path` in one step with a file that only its owner can read. Throws FileError.
+/// Replaces `path` in one step with a file that only its owner can read. Throws FileError, also if `path` holds
+/// anything but a model of the same kind.
 void save_archive(const Archive& archive, const std::filesystem::path& path);
 
 /// How much of an array or a list to read. `hashes` gives nothing of it, but unlike the first two still lets a
@@ -66,7 +67,7 @@ class ModelFileEditor {
   /// Puts a new file with the same permissions in the old one's place.
   void replace(const Archive& archive) &&;
   /// False if a journal would not be safe or possible: the file has other hard links, its path is too long for
-  /// SQLite, or its folder cannot be written.
+  /// SQLite, its folder cannot be written, or another program has put it in WAL mode.
   [[nodiscard]] bool can_append() const;
   /// As ModelFileWriter::append(), but in place, at a cost that depends on `more` alone.
   void append(const Archive& more) &&;

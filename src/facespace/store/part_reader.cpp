@@ -1,5 +1,7 @@
 #include "facespace/store/part_reader.hpp"
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <format>
@@ -22,6 +24,8 @@ using sqlite::Statement;
 constexpr std::size_t kMostHeaderBytes = 256;
 /// Less than this is read sooner than another thread and its connection start.
 constexpr std::size_t kBytesPerReader = 4U << 20;
+constexpr std::array<std::string_view, 2> kAnalysisTables{"CREATE TABLE sqlite_stat1(tbl,idx,stat)",
+                                                          "CREATE TABLE sqlite_stat4(tbl,idx,neq,nlt,ndlt,sample)"};
 
 void expect_sound(const Database& database, bool sound) { database.check(sound ? SQLITE_OK : SQLITE_CORRUPT); }
 
@@ -35,11 +39,20 @@ void check_kind_and_version(const Database& database) {
   }
 }
 
-/// A file with a schema of its own could hold views or computed columns that never end.
+/// A file with a schema of its own could hold views or computed columns that never end. ANALYZE adds no such thing.
 void check_schema_and_size(const Database& database, std::size_t file_size) {
   std::string schema;
-  for (Statement row(database, "SELECT sql FROM sqlite_schema WHERE sql NOT NULL"); row.step();) {
-    schema.append(row.bytes(0)).push_back(';');
+  for (Statement row(database, "SELECT sql, type, name FROM sqlite_schema WHERE sql NOT NULL"); row.step();) {
+    const std::string_view sql = row.bytes(0);
+    if (std::ranges::contains(kAnalysisTables, sql)) continue;
+    if (schema == kSchema) {
+      throw ModelError(
+          database.source(),
+          std::format(
+              "has the {0} '{1}', which another program added; copy out what you need of it, and run DROP {0} on it",
+              row.bytes(1), row.bytes(2)));
+    }
+    schema.append(sql).push_back(';');
   }
   expect_sound(database, schema == kSchema);
   expect_sound(database, database.number("PRAGMA page_count") * database.number("PRAGMA page_size") <=

@@ -118,8 +118,7 @@ TEST(ModelFile, SaysWhyItRefuses) {  // Case 48.
   EXPECT_TRUE(refuses<ModelError>(load(good, "PRAGMA user_version=99"), {"version 99"}));
   EXPECT_TRUE(refuses<ModelError>(load(good, "DELETE FROM parts WHERE part=2"), {"damaged"}));
   EXPECT_TRUE(refuses<ModelError>(load(good, "DELETE FROM parts WHERE name='labels'"), {"damaged"}));
-  EXPECT_TRUE(refuses<ModelError>(load(good, "CREATE VIEW v AS SELECT 1"), {"damaged"}));
-  EXPECT_TRUE(refuses<ModelError>(load(good, "PRAGMA journal_mode=WAL"), {"WAL mode"}));
+  EXPECT_TRUE(refuses<ModelError>(load(good, "CREATE VIEW v AS SELECT 1"), {"view 'v'"}));
   EXPECT_TRUE(refuses<FileError>([&] { (void)load_archive(folder / "absent.fsp"); }, {"absent.fsp"}));
 }
 
