@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "facespace/base/options.hpp"
+#include "facespace/dataset/headings.hpp"
 #include "facespace/image/image.hpp"
 
 namespace facespace {
@@ -25,9 +26,10 @@ struct Entry {
   std::variant<std::filesystem::path, Image, Samples> content;
   std::map<std::string, std::string> columns;  ///< A list's other columns, by lower-case heading.
   std::string why_unlabelled;                  ///< If there is more to say than that it has no label.
+  Headings headings;                           ///< Of a vector from a table.
 };
 
-/// Throws DataError, with the reason and the cure, if the entry has no label.
+/// Throws DataError, with the reason and the cure, if the entry has no label or a blank one.
 [[nodiscard]] const std::string& label_of(const Entry& entry);
 
 /// What the user pointed at, in a repeatable order.
@@ -41,10 +43,12 @@ struct InputOptions {
   /// Regular expression; its first group in the file name is the label.
   std::optional<std::string> label_from;
   std::optional<std::string> labels;  ///< A file with one label a line.
+  /// Of lists, tables and labels without a byte-order mark, by iconv's name for it. Unset is UTF-8.
+  std::optional<std::string> encoding;
 };
 [[nodiscard]] std::vector<Option> options_of(InputOptions& options);
 
-/// Gathers folders, picture files, lists, and arrays (.npy, or numeric CSV).
+/// Gathers folders, picture files, lists, and arrays (.npy, or numeric CSV). Labels come composed (NFC).
 /// Throws DataError for a missing path, an empty folder or a bad list line, naming it.
 [[nodiscard]] Collection collect(std::span<const std::filesystem::path> inputs, const InputOptions& options = {});
 

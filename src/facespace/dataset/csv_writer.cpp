@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "facespace/base/options.hpp"
+#include "facespace/base/unicode.hpp"
 #include "facespace/dataset/table.hpp"
 
 namespace facespace {
@@ -16,7 +17,7 @@ CsvWriter& CsvWriter::append(std::string_view cell) {
 }
 
 CsvWriter& CsvWriter::text(std::string_view cell) {
-  const std::string guarded = (input::needs_apostrophe(cell) ? "'" : "") + std::string(cell);
+  const std::string guarded = (input::needs_apostrophe(cell) ? "'" : "") + with_bytes_spelled(cell);
   // Every separator is quoted, since a spreadsheet splits by its locale's.
   const bool plain = cell.find_first_of(",;|\t\"\r\n") == std::string_view::npos && !cell.contains(separator_) &&
                      !cell.starts_with(' ') && !cell.ends_with(' ');

@@ -2,13 +2,14 @@
 #include <array>
 #include <deque>
 #include <format>
-#include <fstream>
 #include <set>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/files.hpp"
 #include "facespace/base/limits.hpp"
 #include "facespace/base/names.hpp"
 #include "facespace/base/progress.hpp"
+#include "facespace/base/unicode.hpp"
 #include "facespace/dataset/natural_order.hpp"
 #include "facespace/dataset/readers.hpp"
 #include "facespace/image/format.hpp"
@@ -16,9 +17,6 @@
 namespace facespace::input {
 namespace fs = std::filesystem;
 namespace {
-
-/// Also the folders in which archivers and file servers keep thumbnails.
-bool is_hidden(const std::string& name) { return name.starts_with('.') || name == "__MACOSX" || name == "@eaDir"; }
 
 /// Visits each folder once. Links wait until the real folders are done, so they never take a folder's name.
 class Walk {
@@ -53,9 +51,10 @@ class Walk {
     std::vector<fs::directory_entry> folders;
     for (const fs::directory_entry& item : fs::directory_iterator(folder)) {
       stage_.advance();
-      const bool hidden = is_hidden(item.path().filename());
+      const std::string name = item.path().filename();
+      const bool hidden = name.starts_with('.');
       std::error_code broken_link;
-      if (!hidden && item.is_directory(broken_link)) {
+      if (!hidden && item.is_directory(broken_link) && !is_system_folder(name)) {
         folders.push_back(item);
       } else if (!hidden && is_picture(item)) {
         found.entries.push_back({.source = item.path().string(), .label = label, .content = item.path()});
@@ -100,11 +99,47 @@ FileKind kind_of_file(const fs::path& path) {
   const fs::file_status status = fs::status(path, unreadable);
   if (fs::is_fifo(status)) return FileKind::text;  // A pipe can be read only once.
   if (fs::exists(status) && !fs::is_regular_file(status)) return FileKind::other;
-  std::string start(kSignatureBytes, '\0');
-  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), kSignatureBytes).gcount());
+  const std::string start = read_start(path, kSignatureBytes);
   if (format_by_content(start)) return FileKind::picture;
   if (start.starts_with("\x93NUMPY")) return FileKind::array;
-  return is_utf16(start) || !start.contains('\0') ? FileKind::text : FileKind::other;
+  // Text with a NUL in it is read far enough to say where.
+  const auto is_binary = [](unsigned char c) { return c != '\0' && c < '\t'; };
+  const bool text = is_utf16(start) || !start.contains('\0') || lower_case(path.extension()) == ".csv" ||
+                    std::ranges::none_of(start, is_binary);
+  return text ? FileKind::text : FileKind::other;
+}
+
+void refuse_binary_table(const fs::path& path) {
+  using namespace std::string_view_literals;
+  constexpr std::array<std::array<std::string_view, 2>, 8> kForms{
+      {{"PK\3\4", "a spreadsheet's workbook or another ZIP archive"},
+       {"\xd0\xcf\x11\xe0", "a spreadsheet's workbook"},
+       {"\x1f\x8b", "compressed"},
+       {"PAR1\x15", "a Parquet file"},
+       {"ARROW1\0"sv, "a Feather file"},
+       {"\x89HDF", "an HDF5 file"},
+       {"\x80\x04\x95", "a pickle"},
+       {"\x80\x05\x95", "a pickle"}}};
+  std::error_code absent;
+  const std::string start = fs::is_regular_file(path, absent) ? read_start(path, kSignatureBytes) : "";
+  for (const auto& [signature, form] : kForms) {
+    if (start.starts_with(signature))
+      throw DataError(path, std::format("is {}; save the table in it as \"CSV UTF-8\"", form));
+  }
+}
+
+bool is_system_folder(const std::string& name) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {// Windows
+       "$recycle.bin", "recycler", "recycled", "system volume information", "found.000", "dfsrprivate", "_vti_cnf",
+       // macOS and its file servers
+       "__macosx", "network trash folder", "temporary items", "thevolumesettingsfolder",
+       // Synology, QNAP and NetApp
+       "@eadir", "@tmp", "@sharebin", "#recycle", "#snapshot", "@recycle", "@recently-snapshot", "@__thumb",
+       "@transcode", "~snapshot", "~snapsht",
+       // Unix
+       "lost+found", "__pycache__"});
+  return std::ranges::contains(kNames, lower_case(name));
 }
 
 std::string folder_name(const fs::path& folder) {

@@ -4,8 +4,10 @@
 #include <format>
 #include <unordered_set>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
+#include "facespace/base/unicode.hpp"
 #include "facespace/dataset/readers.hpp"
 #include "facespace/store/npy.hpp"
 
@@ -18,7 +20,7 @@ std::vector<std::string> read_column(const Table& table, char separator, const R
   for (const Row& row : table.rows(separator)) {
     if (row.line <= header.line) continue;
     if (row.cell(column).empty()) throw DataError(table.place(row.line), "has no label; fill it in");
-    labels.emplace_back(row.cell(column));
+    labels.push_back(with_bytes_restored(row.cell(column)));
   }
   return labels;
 }
@@ -57,15 +59,18 @@ LabelKind kind_of_dtype(std::string_view dtype) {
 
 }  // namespace
 
-void apply_label_file(const std::filesystem::path& path, Collection& collection) {
+void apply_label_file(const std::filesystem::path& path, const std::optional<std::string>& encoding,
+                      Collection& collection) {
+  refuse_binary_table(path);
   std::vector<std::string> labels;
   collection.label_kind = LabelKind::text;
   const FileKind kind = kind_of_file(path);
   const auto check_count = [&](std::size_t count) {
     if (count == collection.entries.size()) return;
-    throw DataError(path, std::format("has {} labels for {} samples; give one for each, in order, with no title "
+    if (count == 0) throw DataError(path, "has no rows of labels; add one for each sample");
+    throw DataError(path, std::format("has {} for {}; give one for each, in order, with no title "
                                       "unless a line 'label' follows it",
-                                      count, collection.entries.size()));
+                                      counted(count, "label"), counted(collection.entries.size(), "sample")));
   };
   if (kind == FileKind::array) {
     const NpyHeader header = read_npy_header(path);
@@ -73,7 +78,7 @@ void apply_label_file(const std::filesystem::path& path, Collection& collection)
     labels = parse_npy_texts(read_file(path), path);
     collection.label_kind = kind_of_dtype(header.dtype);
   } else if (kind == FileKind::text) {
-    labels = read_labels(Table(path), collection.entries.size());
+    labels = read_labels(Table(path, encoding), collection.entries.size());
   } else {
     throw DataError(path, "holds no labels; give a text file with one a line, or a .npy array");
   }
@@ -82,7 +87,18 @@ void apply_label_file(const std::filesystem::path& path, Collection& collection)
   if (collection.label_kind == LabelKind::text) unify_spaces(collection);
 }
 
+void normalise_labels(Collection& collection) {
+  for (Entry& entry : collection.entries) {
+    if (!entry.label) continue;
+    entry.label = composed(std::move(*entry.label));
+    if (!is_blank(*entry.label)) continue;
+    entry.label.reset();
+    entry.why_unlabelled = std::format("{}: {}", entry.source, kBlankLabel);
+  }
+}
+
 void unify_spaces(Collection& collection) {
+  normalise_labels(collection);
   std::unordered_set<std::string> plain;
   std::vector<std::string*> others;
   for (Entry& entry : collection.entries) {
@@ -104,7 +120,7 @@ void unify_spaces(Collection& collection) {
 }
 
 void apply_label_pattern(const std::string& pattern, Collection& collection) {
-  const RE2 expression(pattern, RE2::Quiet);
+  const RE2 expression(composed(pattern), RE2::Quiet);
   if (!expression.ok()) {
     throw OptionError("label-from", std::format("'{}' is not a regular expression ({}); try one like '^([a-z]+)_'",
                                                 pattern, expression.error()));
@@ -113,7 +129,7 @@ void apply_label_pattern(const std::string& pattern, Collection& collection) {
   for (Entry& entry : collection.entries) {
     const auto* path = std::get_if<std::filesystem::path>(&entry.content);
     if (path == nullptr) continue;
-    const std::string name = path->filename();
+    const std::string name = composed(path->filename());
     re2::StringPiece found[2];
     if (expression.Match(name, 0, name.size(), RE2::UNANCHORED, found, group + 1) && !found[group].empty()) {
       entry.label = std::string(found[group]);

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "facespace/base/error.hpp"
-#include "facespace/base/files.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/dataset/landmarks_table.hpp"
 #include "facespace/dataset/numbers.hpp"
 
@@ -62,6 +62,16 @@ Landmarks counted_points(const Table& table, std::string_view count, std::span<c
   return points;
 }
 
+/// A .pts file does not say where its pixels count from. Those with FGnet's 20 points, as for BioID, count from 0; they
+/// begin with the pupils, each of which lies between two later points.
+double pts_origin(std::span<const Point> points) {
+  const auto is_pupil = [&](std::size_t pupil, std::size_t corner) {
+    const auto [p, a, b] = std::array{points[pupil], points[corner], points[corner + 1]};
+    return (a.x - p.x) * (b.x - p.x) + (a.y - p.y) * (b.y - p.y) < 0;
+  };
+  return points.size() == 20 && is_pupil(0, 9) && is_pupil(1, 11) ? 0 : 1;
+}
+
 Landmarks read_pts(const Table& table) {
   const std::vector<Row> lines = lines_of_words(table);
   const auto count = std::ranges::find(lines, "n_points", [](const Row& line) { return line.cell(0); });
@@ -70,7 +80,8 @@ Landmarks read_pts(const Table& table) {
     return line.cell(0) != "n_points" && !line.cell(0).starts_with("image_size");
   });
   Landmarks points = counted_points(table, count->cell(1), {first, lines.end()}, 0);
-  for (Point& point : points) point = {point.x - 1, point.y - 1};
+  const double origin = pts_origin(points);
+  for (Point& point : points) point = {point.x - origin, point.y - origin};
   return points;
 }
 
@@ -123,12 +134,22 @@ std::string asf_text(std::span<const Point> points, Size picture) {
 
 std::string landmark_text(LandmarkFormat format, std::span<const Point> points, Size picture) {
   if (format == LandmarkFormat::pts) {
-    return std::format("version: 1\nn_points:  {}\n{{\n{}}}\n", points.size(), point_lines(points, 1, ' '));
+    return std::format("version: 1\nn_points:  {}\n{{\n{}}}\n", points.size(),
+                       point_lines(points, pts_origin(points), ' '));
   }
   if (format == LandmarkFormat::asf) return asf_text(points, picture);
   if (format == LandmarkFormat::tem) return std::format("{}\n{}0\n", points.size(), point_lines(points, 0, '\t'));
   if (format == LandmarkFormat::csv) return "x,y\n" + point_lines(points, 0, ',');
   return "#LX\tLY\tRX\tRY\n" + point_lines(points.first(1), 0, '\t', '\t') + point_lines(points.last(1), 0, '\t');
+}
+
+bool is_landmark_file(std::string_view start, const fs::path& file) try {
+  constexpr Size kAnySize{1, 1};
+  // Any table may be called .csv; the other names are particular enough to let a damaged file be replaced.
+  if (landmark_format_of(file, kAnySize) != LandmarkFormat::csv && !start.contains('\0')) return true;
+  return !read_landmarks(file, kAnySize).empty();
+} catch (const Error&) {
+  return false;
 }
 
 }  // namespace
@@ -157,7 +178,7 @@ void write_landmarks(const fs::path& path, std::span<const Point> points, Size p
   if (!std::ranges::all_of(points, [](Point point) { return std::isfinite(point.x + point.y); })) {
     throw DataError(path, "cannot hold a point that is not finite; give every point an x and a y");
   }
-  write_file(path, landmark_text(format, points, picture));
+  write_output(path, {"a landmark file", is_landmark_file}, landmark_text(format, points, picture));
 }
 
 std::optional<fs::path> landmark_file_beside(const fs::path& picture) {

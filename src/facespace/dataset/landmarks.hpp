@@ -17,7 +17,7 @@ inline constexpr std::size_t kMostLandmarks = 2000;
 
 /// Named as the files' extensions.
 enum class LandmarkFormat {
-  pts,  ///< iBUG and am_tools. Pixels count from 1.
+  pts,  ///< iBUG and am_tools. Pixels count from 1, but from 0 with BioID's 20 points.
   asf,  ///< AAM-API. Shares of the picture's width and height.
   tem,  ///< Psychomorph and WebMorph. Pixels count from 0. The curves after the points are not kept.
   csv,  ///< A row of x and y for each point, or one row for all. Pixels count from 0.

@@ -20,6 +20,21 @@ TEST(Landmarks, PtsCountsFromOneAndComesBackUnchanged) {
   EXPECT_EQ(read_file(folder / "b.pts"), text);
 }
 
+TEST(Landmarks, PtsWithBioIdsPointsCountsFromZero) {
+  const ScratchFolder folder;
+  Landmarks points(20, {5, 5});
+  const auto first_as_written = [&] {
+    write_landmarks(folder / "a.pts", points, kMarkedPicture);
+    EXPECT_EQ(read_landmarks(folder / "a.pts", kMarkedPicture), points);
+    return read_file(folder / "a.pts").substr(27, 5);
+  };
+  points[0] = {30, 40};
+  points[1] = {70, 40};
+  EXPECT_EQ(first_as_written(), "31 41");
+  std::ranges::copy(Landmarks{{22, 41}, {38, 41}, {62, 41}, {78, 41}}, points.begin() + 9);  // The eyes' corners.
+  EXPECT_EQ(first_as_written(), "30 40");
+}
+
 TEST(Landmarks, EveryFormatKeepsThePoints) {
   const ScratchFolder folder;
   const Landmarks points{{50, 12.5}, {-25, 75}};

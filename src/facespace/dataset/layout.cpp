@@ -72,7 +72,11 @@ Layout vector_layout(std::span<const Entry> entries) {
   for (const Entry& entry : entries) {
     if (const auto* vector = std::get_if<Samples>(&entry.content)) lengths.push_back({vector->cols(), 1});
   }
-  return {std::nullopt, commonest_size(lengths).value_or(Size{}).width};
+  Layout layout{.values = commonest_size(lengths).value_or(Size{}).width};
+  const auto headed =
+      std::ranges::find(entries, layout.values, [](const Entry& entry) { return entry.headings.names().size(); });
+  if (headed != entries.end()) layout.headings = headed->headings;
+  return layout;
 }
 
 Layout likely_layout(std::span<const Entry> entries, const LoadOptions& options) {

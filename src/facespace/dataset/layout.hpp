@@ -14,7 +14,7 @@ namespace facespace::input {
 /// The layout for pictures that are mostly of size `usual`.
 [[nodiscard]] Layout picture_layout(Size usual, const LoadOptions& options);
 
-/// The layout of the commonest vectors.
+/// The layout of the commonest vectors, with the first headings that any of them has.
 [[nodiscard]] Layout vector_layout(std::span<const Entry> entries);
 
 /// The layout that a few of the entries suggest, for estimates.

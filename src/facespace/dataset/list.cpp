@@ -1,23 +1,41 @@
 #include <algorithm>
+#include <array>
 #include <format>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
+#include "facespace/base/unicode.hpp"
 #include "facespace/dataset/readers.hpp"
 
 namespace facespace::input {
 namespace fs = std::filesystem;
 namespace {
 
+/// `name` below `base`, with the accents of each part composed or not, as the disk has them.
+fs::path as_on_disk(fs::path base, const fs::path& name) {
+  for (const fs::path& part : name) {
+    std::error_code absent;
+    const std::array spellings{part.string(), composed(part), decomposed(part)};
+    const auto* found =
+        std::ranges::find_if(spellings, [&](const std::string& own) { return fs::exists(base / own, absent); });
+    if (found == spellings.end()) return {};
+    base /= *found;
+  }
+  return base;
+}
+
 /// The file beside the list, else in the working directory. Backslashes may stand for slashes.
 std::optional<fs::path> find_file(const Table& table, std::string_view cell) {
+  const std::string restored = with_bytes_restored(cell);
   std::string slashed(cell);
   std::ranges::replace(slashed, '\\', '/');
   for (const fs::path& base : {table.path().parent_path(), fs::path()}) {
-    for (const std::string_view name : {cell, std::string_view(slashed)}) {
-      std::error_code absent;
+    std::error_code absent;
+    for (const std::string_view name : {cell, std::string_view(slashed), std::string_view(restored)}) {
       if (fs::path path = base / name; fs::is_regular_file(path, absent)) return path;
     }
+    if (composed(slashed) == decomposed(slashed)) continue;
+    if (fs::path path = as_on_disk(base, slashed); fs::is_regular_file(path, absent)) return path;
   }
   return std::nullopt;
 }
@@ -113,7 +131,7 @@ Entry to_entry(const Table& table, const Form& form, const Row& row, const fs::p
   }
   Entry entry{.source = file.string(), .content = file};
   if (form.label && !row.cell(*form.label).empty()) {
-    entry.label = row.cell(*form.label);
+    entry.label = with_bytes_restored(row.cell(*form.label));
   } else {
     entry.why_unlabelled = std::format("{}: '{}' has no label; {}", table.place(row.line), row.cell(form.path),
                                        form.label ? "write the line as path;label" : "head one column 'label'");
@@ -125,11 +143,16 @@ Entry to_entry(const Table& table, const Form& form, const Row& row, const fs::p
   return entry;
 }
 
+std::optional<char> list_separator(const Table& table) {
+  return table.best_separator([&](std::span<const Row> rows) { return find_paths(table, rows).strength; });
+}
+
 }  // namespace
 
+bool names_pictures(const Table& table) { return list_separator(table).has_value(); }
+
 std::optional<Collection> read_list(const Table& table) {
-  const std::optional<char> separator =
-      table.best_separator([&](std::span<const Row> rows) { return find_paths(table, rows).strength; });
+  const std::optional<char> separator = list_separator(table);
   if (!separator) return std::nullopt;
   const Form form = find_form(table, table.first_rows(*separator));
   Collection list;

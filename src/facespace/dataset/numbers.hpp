@@ -8,6 +8,17 @@ namespace facespace::input {
 /// With a decimal point or a decimal comma, and either kind of minus sign.
 [[nodiscard]] std::optional<double> parse_number(std::string_view cell);
 
+/// The values of a cell such as "[0.1, 0.2]", in any of the ways that Python prints a list, a tuple or an array.
+/// Without brackets it takes five or more. NaN stands for the "..." of a shortened one. Empty if the cell is no vector.
+[[nodiscard]] std::vector<double> parse_vector(std::string_view cell);
+
+/// A heading such as "f12" or "12".
+struct Numbered {
+  std::string_view word;
+  std::size_t number = 0;
+};
+[[nodiscard]] std::optional<Numbered> numbered(std::string_view heading);
+
 /// Watches the numbers of a file, to refuse one in which a comma may also group thousands.
 class DecimalMarks {
  public:

@@ -7,7 +7,11 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/folders.hpp"
+#include "facespace/base/names.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/dataset/landmarks.hpp"
+#include "facespace/image/format.hpp"
+#include "facespace/store/model_target.hpp"
 
 namespace facespace {
 namespace fs = std::filesystem;
@@ -32,6 +36,19 @@ fs::path resolved_name(const fs::path& path) {
 
 [[noreturn]] void refuse_shadowing(const fs::path& output) {
   throw FileError(output, "would replace an input's landmarks; choose another output");
+}
+
+bool is_picture_file(std::string_view start, const fs::path& /*file*/) { return format_by_content(start).has_value(); }
+
+/// The writers check too, but only when the work is done.
+void check_kind_by_name(const fs::path& output) {
+  const std::string extension = lower_case(output.extension());
+  if (format_by_extension(output)) return check_replaceable(output, {"a picture", is_picture_file});
+  if (extension == ".csv") return check_replaceable(output, kTableFile);
+  if (extension == ".html") return check_replaceable(output, kPageFile);
+  if (extension == ".npy") return check_replaceable(output, kArrayFile);
+  if (extension == ".ply" || extension == ".obj") return check_replaceable(output, kMeshFile);
+  if (extension == ".fss") check_model_target(output, ModelKind::surface);
 }
 
 }  // namespace
@@ -61,17 +78,27 @@ void OutputGuard::protect_landmarks(std::span<const Entry> entries) {
   }
 }
 
-void OutputGuard::check(const fs::path& output) {
+bool OutputGuard::check_is_no_input(const fs::path& output) {
   const std::optional<Identity> identity = file_identity(output.c_str());
-  if (!identity) return;
+  if (!identity) return false;
   look_up_inputs();
   if (inputs_.contains(*identity)) refuse_overwriting(output);
+  return true;
+}
+
+void OutputGuard::check(const fs::path& output) {
+  if (check_is_no_input(output)) check_kind_by_name(output);
 }
 
 fs::path OutputGuard::claim(const fs::path& output) {
+  check_kind_by_name(claim_any_kind(output));
+  return output;
+}
+
+fs::path OutputGuard::claim_any_kind(const fs::path& output) {
   const fs::path target = resolved_name(output);
   make_folder(output.parent_path());
-  check(output);
+  check_is_no_input(output);
   if (landmark_names_.contains(target)) refuse_shadowing(output);
   if (!claimed_.insert(target).second) throw FileError(output, "would be written twice; choose two names");
   if (const auto identity = file_identity(target.c_str())) existing_outputs_.emplace(*identity, output);

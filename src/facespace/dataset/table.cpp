@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <format>
+#include <memory>
 #include <new>
 #include <utility>
 
@@ -13,6 +14,7 @@
 #include "facespace/base/limits.hpp"
 #include "facespace/base/names.hpp"
 #include "facespace/base/progress.hpp"
+#include "facespace/base/unicode.hpp"
 
 namespace facespace::input {
 
@@ -53,18 +55,25 @@ constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 constexpr std::size_t kFirstRows = 50;
 
 /// The text as UTF-8, as far as it is valid. What is not stays in `bytes`.
-std::string take_text(std::span<char>& bytes) {
-  const bool wide = is_utf16({bytes.data(), bytes.size()});
-  std::string text(bytes.size() + (wide ? bytes.size() / 2 : 0), '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv_t converter = iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8");
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  bytes = bytes.last(unread);
-  text.resize(text.size() - room);
+std::string take_text(std::span<char>& bytes, const std::string& encoding) {
+  constexpr std::size_t kMostGrowth = 3;
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    throw OptionError("encoding",
+                      std::format("'{}' is not known; use a name from `iconv --list`, such as windows-1252", encoding));
+  }
+  const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, iconv_close);
+  std::string text;
+  text.resize_and_overwrite(bytes.size() * (encoding == "UTF-8" ? 1 : kMostGrowth) + 1, [&](char* const start,
+                                                                                            std::size_t room) {
+    char* from = bytes.data();
+    char* to = start;
+    std::size_t unread = bytes.size();
+    iconv(converter, &from, &unread, &to, &room);
+    iconv(converter, nullptr, nullptr, &to, &room);  // Some code pages hold a letter back, in case an accent follows.
+    bytes = bytes.last(unread);
+    return to - start;
+  });
   return text;
 }
 
@@ -106,14 +115,23 @@ std::optional<std::size_t> find_column(const Row& header, std::initializer_list<
 
 }  // namespace
 
-Table::Table(const std::filesystem::path& path) : path_(path) {
+Table::Table(const std::filesystem::path& path, const std::optional<std::string>& encoding) : path_(path) {
   std::string bytes = read_file(path);
+  const std::string used = is_utf16(bytes)                     ? "UTF-16"
+                           : bytes.starts_with(kByteOrderMark) ? "UTF-8"
+                                                               : encoding.value_or("UTF-8");
   std::span<char> rest(bytes);
-  text_ = take_text(rest);
-  if (!rest.empty() || text_.contains('\0')) {
-    const std::string_view valid = std::string_view(text_).substr(0, text_.find('\0'));
-    throw DataError(place(std::ranges::count(valid, '\n') + 1),
-                    "is not UTF-8 text; if this is a list or a table, save it as \"CSV UTF-8\"");
+  text_ = take_text(rest, used);
+  if (const std::size_t zero = text_.find('\0'); zero != std::string::npos || !rest.empty()) {
+    const std::string line = place(std::ranges::count(std::string_view(text_).substr(0, zero), '\n') + 1);
+    if (zero == std::string::npos) {
+      throw DataError(line, std::format("is not {} text; save it as \"CSV UTF-8\", or give a list's code page with "
+                                        "--encoding, such as windows-1252",
+                                        used));
+    }
+    throw DataError(line, zero < 2 ? "begins as UTF-16 without a byte-order mark does; save it as \"CSV UTF-8\", or "
+                                     "say so with --encoding, as UTF-16LE or UTF-16BE"
+                                   : "holds a NUL character, as a padded field of a database may; remove it");
   }
   if (text_.starts_with(kByteOrderMark)) text_.erase(0, kByteOrderMark.size());
   const std::size_t quotes = text_.starts_with('"') ? 1 : 0;
@@ -195,11 +213,9 @@ std::generator<const Row&> Table::rows(char separator) const {
   }
 }
 
-bool is_utf16(std::string_view bytes) { return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"); }
-
 std::string heading_of(std::string_view cell) {
   cell.remove_prefix(std::min(cell.size(), cell.find_first_not_of("# ")));
-  return lower_case(std::string(cell.substr(0, cell.find_last_not_of(' ') + 1)));
+  return composed(lower_case(std::string(cell.substr(0, cell.find_last_not_of(' ') + 1))));
 }
 
 std::optional<std::size_t> path_column(const Row& header) {

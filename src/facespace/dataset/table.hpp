@@ -22,11 +22,12 @@ struct Row {
   }
 };
 
-/// A UTF-8 or UTF-16 file whose separator is not yet known.
+/// A text file whose separator is not yet known.
 class Table {
  public:
-  /// Throws FileError, and DataError for another encoding or a text past the limits.
-  explicit Table(const std::filesystem::path& path);
+  /// A byte-order mark gives the encoding, else `encoding` does, else it is UTF-8. Throws FileError, OptionError for an
+  /// unknown encoding, and DataError for bytes that are no text in it or a text past the limits.
+  explicit Table(const std::filesystem::path& path, const std::optional<std::string>& encoding = {});
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::size_t lines() const { return lines_; }
@@ -51,8 +52,6 @@ class Table {
   std::size_t lines_ = 0;
   std::string separators_ = ";\t,| ";
 };
-
-[[nodiscard]] bool is_utf16(std::string_view bytes);
 
 /// A heading in lower case, without the "#" that numpy.savetxt puts in front.
 [[nodiscard]] std::string heading_of(std::string_view cell);

@@ -135,7 +135,7 @@ TEST_F(Tables, LabelsLoadAsPeopleSaveThem) {
   }
   EXPECT_EQ(labels("person\nother\n"), (Texts{"person", "other"}));
   EXPECT_EQ(labels("subject 1\nsubject 2\n"), (Texts{"subject 1", "subject 2"}));
-  EXPECT_TRUE(refuses<DataError>([&] { labels("label\nann\n"); }, {"1 labels for 2"}));
+  EXPECT_TRUE(refuses<DataError>([&] { labels("label\nann\n"); }, {"1 label for 2"}));
 }
 
 }  // namespace

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <format>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
+#include "facespace/base/unicode.hpp"
 #include "facespace/recognize/image_keys.hpp"
 #include "facespace/recognize/instalments.hpp"
 #include "facespace/recognize/named_rows.hpp"
@@ -84,6 +86,11 @@ void require_alike(const Model& first, const Model& other, std::string_view kind
                         : std::format("{} values", layout.values);
   };
   differ("image size", layout_text(first.gallery.layout()), layout_text(other.gallery.layout()));
+  const Headings& own = first.gallery.layout().headings;
+  if (const Headings& theirs = other.gallery.layout().headings; !own.names().empty() && !theirs.in_order_of(own)) {
+    const auto [a, b] = std::ranges::mismatch(own.names(), theirs.names());
+    differ("the order or the names of their columns", *a, *b);
+  }
   differ("label type", to_text(first.gallery.label_kind()), to_text(other.gallery.label_kind()));
   TrainOptions a = first.options;
   TrainOptions b = other.options;
@@ -110,8 +117,7 @@ Selection newcomers(const Model& model, const Collection& images, const EditOpti
 void note_known_images(const Selection& selection, std::vector<std::string>& notes) {
   const std::size_t known = selection.gallery.size() - selection.rows.size();
   if (known == 0) return;
-  notes.push_back(
-      std::format("Left out {} {} enrolled already", known, known == 1 ? "image that is" : "images that are"));
+  notes.push_back(std::format("Left out {} enrolled already", counted(known, "image that is", "images that are")));
 }
 
 std::shared_ptr<Model> with_rows(const Model& model, std::span<const Selection> parts) {
@@ -152,11 +158,14 @@ Recognizer Recognizer::remove(std::span<const std::string> names, const EditOpti
 }
 
 Recognizer Recognizer::rename(std::string_view from, std::string_view to, const EditOptions& options) const {
-  if (!gallery().find(from)) {
+  const std::optional<std::size_t> person = gallery().find(from);
+  if (!person) {
     throw DataError(std::format("nobody is enrolled as '{}'; `facespace info` lists the people", from));
   }
-  if (to.empty()) throw DataError("the new label is empty");
+  if (is_blank(to)) throw DataError("the new label is empty");
   const std::optional<std::size_t> other = gallery().find(to);
+  from = gallery().people()[*person];
+  if (other) to = gallery().people()[*other];
   // Nothing that is learned depends on what a person is called.
   const std::array all{all_rows(model(), !other || options.keep_basis || !gallery().has_crops())};
   std::vector<Record> records = selected_records(all);

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/unicode.hpp"
 #include "facespace/dataset/guesses.hpp"
 #include "facespace/dataset/natural_order.hpp"
 
@@ -64,6 +65,7 @@ Gallery::Gallery(std::vector<Record> records, LabelKind kind, const Layout& layo
     throw DataError(std::format("{} crops of {} values do not fit {} records of {}", crops.rows(), crops.cols(),
                                 records.size(), layout.values));
   }
+  for (Record& record : records) record.label = composed(std::move(record.label));
   Rows rows;
   const std::vector<std::uint32_t> person_of_record = number_people(records, rows.people);
   rows.starts.resize(rows.people.size() + 1);
@@ -91,9 +93,11 @@ Gallery::Gallery(const Collection& collection, const Dataset& dataset)
     : Gallery(records_of(collection, dataset), collection.label_kind, dataset.layout, dataset.samples) {}
 
 std::optional<std::size_t> Gallery::find(std::string_view label) const {
-  const auto found = std::ranges::lower_bound(people(), std::string(label), natural_less);
-  if (found == people().end() || *found != label) return std::nullopt;
-  return found - people().begin();
+  for (const std::string& spelling : {composed(std::string(label)), with_bytes_restored(label)}) {
+    const auto found = std::ranges::lower_bound(people(), spelling, natural_less);
+    if (found != people().end() && *found == spelling) return found - people().begin();
+  }
+  return std::nullopt;
 }
 
 std::vector<std::size_t> Gallery::rows_by_arrival() const {

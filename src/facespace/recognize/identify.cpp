@@ -162,9 +162,11 @@ Verification Recognizer::verify(const Entry& a, const Entry& b, const QueryOptio
 }
 
 Verification Recognizer::verify_claim(const Entry& entry, std::string_view label, const QueryOptions& options) const {
-  if (!gallery().find(label)) {
+  const std::optional<std::size_t> person = gallery().find(label);
+  if (!person) {
     throw DataError(std::format("nobody is enrolled as '{}'; `facespace info` lists the people", label));
   }
+  label = gallery().people()[*person];
   // A closed set would accept any stranger who happens to be nearest to the claimed person.
   const QueryOptions open{.top = gallery().people().size(),
                           .false_accept = options.false_accept.value_or(learned().options.false_accept)};

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <format>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/image/montage.hpp"
 #include "facespace/linalg/vector_ops.hpp"
@@ -43,7 +44,7 @@ Image shown_picture(const Recognizer& model, const Range& values, Shape shape) {
 std::string input_text(const Recognizer& model) {
   const Layout& layout = model.gallery().layout();
   if (layout.shape) return to_text(layout.shape->size) + (layout.shape->channels == 1 ? " grey" : " colour");
-  if (!model.model().lacks_size()) return std::format("vectors of {} values", layout.values);
+  if (!model.model().lacks_size()) return "vectors of " + counted(layout.values, "value");
   return model.method() == Method::lbph ? "grey pictures of any size"
                                         : std::format("grey pictures of {} pixels", layout.values);
 }
@@ -85,8 +86,7 @@ std::vector<std::pair<std::string, std::string>> describe(const Recognizer& mode
   const Gallery& gallery = model.gallery();
   std::vector<std::pair<std::string, std::string>> facts{
       {"Method", to_text(model.method())},
-      {"Gallery", std::format("{} images of {} {}", gallery.size(), gallery.people().size(),
-                              gallery.people().size() == 1 ? "person" : "people")},
+      {"Gallery", std::format("{} of {}", counted(gallery.size(), "image"), counted_people(gallery.people().size()))},
       {"Input", input_text(model)}};
   if (gallery.layout().shape) {
     facts.emplace_back("Treated as", model.options().treat_as == TreatAs::photos

@@ -30,6 +30,8 @@ void put_gallery_settings(Archive& archive, const Gallery& gallery) {
   GallerySettings settings{.label_kind = gallery.label_kind(), .values = layout.values};
   if (layout.shape) settings.size = layout.shape->size;
   archive.put_options("gallery.settings", options_of(settings));
+  const std::span<const std::string> headings = layout.headings.names();
+  if (!headings.empty()) archive.put_texts("headings", {headings.begin(), headings.end()});
 }
 
 const Samples& usable_rows(const Archive& archive, const std::string& name, std::size_t rows) {
@@ -62,7 +64,9 @@ Gallery get_empty_gallery(const Archive& archive) {
   }
   GallerySettings settings;
   archive.get_options("gallery.settings", options_of(settings));
-  Layout layout{.values = settings.values};
+  const std::vector<std::string>& headings = archive.texts("headings");
+  Archive::expect(headings.empty() || headings.size() == settings.values, "headings");
+  Layout layout{.values = settings.values, .headings = Headings(headings)};
   if (settings.size) layout.shape = Shape{*settings.size, settings.values == settings.size->area() ? 1U : 3U};
   Archive::expect(layout.values != 0 && layout.values <= limits::kDimensions &&
                       (!layout.shape || layout.shape->values() == layout.values),

@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
@@ -55,7 +56,8 @@ Recognizer train_with_views(const Collection& images, TrainOptions options, cons
   std::vector<std::string> notes;
   const Gallery real = gallery_for_training(images, options, notes);
   Gallery all = with_synthetic_views(real, views);
-  notes.push_back(std::format("Added {} synthetic views to {} pictures", all.size() - real.size(), real.size()));
+  notes.push_back(
+      std::format("Added {} synthetic views to {}", all.size() - real.size(), counted(real.size(), "picture")));
   return Recognizer(train_model(std::move(all), options, std::move(notes)));
 }
 
