@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -19,14 +20,9 @@ DBL_MAX = sys.float_info.max
 NO_MATCH = -1
 
 
-def _grey(src: object, source: str) -> NDArray[Any]:
-    array, _ = numbers_of(src, source)
-    if array.ndim > 2 and array.shape[2:] != (1,):
-        raise DataError(
-            f"{source}: has the shape {array.shape}; give a grey picture, as from "
-            "cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)"
-        )
-    return array
+def _without_parameters(filename: Path) -> str:
+    """OpenCV takes this ending as a wish for Base64, and reads plain numbers all the same."""
+    return os.fsdecode(filename).removesuffix("?base64")
 
 
 def _int32(labels: ArrayLike) -> NDArray[np.int32]:
@@ -107,7 +103,7 @@ class FaceRecognizer(Editable, ABC):
 
     def predict(self, src: ArrayLike) -> tuple[int, float]:
         """The nearest image's label, or -1 unless it is nearer than the threshold, and its distance."""
-        label, distance = self._trained().nearest(_grey(src, "src"))
+        label, distance = self._trained().nearest(self._grey(src, "src"))
         return label if distance < self._threshold else NO_MATCH, distance
 
     def predict_label(self, src: ArrayLike) -> int:
@@ -118,16 +114,16 @@ class FaceRecognizer(Editable, ABC):
         if not isinstance(collector, StandardCollector):
             raise OptionError("make the collector with facespace.opencv.StandardCollector_create()")
         model = self._trained()
-        collector._collect(zip(model.labels(), model.distances(_grey(src, "src")), strict=True))
+        collector._collect(zip(model.labels(), model.distances(self._grey(src, "src")), strict=True))
 
     def write(self, filename: Path) -> None:
-        """Write a file that OpenCV reads: XML for .xml and else YAML, gzipped for .gz."""
-        self._trained().write(filename, self._threshold, self._names)
+        """Write a file that OpenCV reads: XML for .xml, JSON for .json and else YAML, gzipped for .gz."""
+        self._trained().write(_without_parameters(filename), self._threshold, self._names)
 
     def read(self, filename: Path) -> None:
         """Replace the model by one that OpenCV or `write` wrote."""
         with self._editing:
-            model, threshold, self._names = _core.OpenCvRecognizer.read(self._kind, filename)
+            model, threshold, self._names = _core.OpenCvRecognizer.read(self._kind, _without_parameters(filename))
             self._threshold = self._threshold if threshold is None else threshold
             self._show_settings_of(model)
             self._model = model
@@ -165,6 +161,18 @@ class FaceRecognizer(Editable, ABC):
         """The labels whose info contains this text, ascending."""
         return np.array(sorted(label for label, name in self._names.items() if str in name), np.int32)
 
+    def _grey(self, src: object, source: str) -> NDArray[Any]:
+        array, _ = numbers_of(src, source)
+        if array.ndim > 2 and array.shape[2:] != (1,):
+            raise DataError(
+                f"{source}: has the shape {array.shape}; give a grey picture, as from "
+                "cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)"
+            )
+        # OpenCV interpolates integers of any width in float32, and in flat regions the rounding decides a pattern.
+        if self._kind == _core.OpenCvKind.lbph and array.dtype == float and np.asarray(src).dtype.kind in "iu":
+            return array.astype(np.float32)
+        return array
+
     def _trained(self) -> _core.OpenCvRecognizer:
         if self._model is None:
             raise NotFittedError(f"this {type(self).__name__} is not trained yet; call train or read")
@@ -177,7 +185,7 @@ class FaceRecognizer(Editable, ABC):
         if not isinstance(src, Iterable):
             raise DataError(f"src is {src!r}; give a list of pictures")
         numbers = _int32(labels)
-        model = model.with_pictures([_grey(picture, f"src[{i}]") for i, picture in enumerate(src)], numbers)
+        model = model.with_pictures([self._grey(picture, f"src[{i}]") for i, picture in enumerate(src)], numbers)
         if NO_MATCH in numbers:
             warn("the label -1 cannot be told from predict's answer for no match; use another")
         if model.lacks_variation():

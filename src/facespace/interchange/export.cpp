@@ -37,7 +37,7 @@ std::vector<Option> options_of(ExportOptions& options) {
 std::vector<std::string> export_model(const Recognizer& recognizer, const std::filesystem::path& path,
                                       const ExportOptions& options) {
   const std::string extension = format_extension(path);
-  if (extension == ".yml" || extension == ".yaml" || extension == ".xml") {
+  if (extension == ".yml" || extension == ".yaml" || extension == ".xml" || extension == ".json") {
     if (options.basis_only) {
       throw OptionError(path.string(),
                         "OpenCV cannot use a model without its gallery; with basis-only, name a .npz file");
@@ -45,8 +45,9 @@ std::vector<std::string> export_model(const Recognizer& recognizer, const std::f
     return export_opencv(recognizer.model(), path);
   }
   if (extension != ".npz" || is_gzip_name(path)) {
-    throw OptionError(path.string(),
-                      "names no format; end it in .yml or .xml (or these and .gz) for OpenCV, or .npz for NumPy");
+    throw OptionError(
+        path.string(),
+        "names no format; end it in .yml, .xml or .json (or these and .gz) for OpenCV, or .npz for NumPy");
   }
   write_npz(recognizer.model(), path, options.basis_only);
   if (!options.basis_only) return {};

@@ -6,6 +6,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/interchange/export.hpp"
 #include "facespace/interchange/integer_text.hpp"
@@ -43,10 +44,16 @@ zipFile zip_into(const PendingFile& file) {
   return zipOpen2_64(&file, APPEND_STATUS_CREATE, nullptr, &calls);
 }
 
+/// A ZIP archive whose first member is an array.
+bool is_npz(std::string_view start, const std::filesystem::path& /*file*/) {
+  return start.starts_with("PK\3\4") && start.contains(".npy");
+}
+
 class NpzWriter {
  public:
   explicit NpzWriter(const std::filesystem::path& path)
       : target_(path), file_(path, PendingFile::Access::owner_only), zip_(zip_into(file_)) {
+    check_replaceable(path, {"a .npz file", is_npz});
     check(zip_ ? ZIP_OK : ZIP_ERRNO);
   }
 

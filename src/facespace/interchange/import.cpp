@@ -3,6 +3,7 @@
 #include <set>
 
 #include "facespace/base/error.hpp"
+#include "facespace/base/unicode.hpp"
 #include "facespace/interchange/interchange.hpp"
 #include "facespace/interchange/opencv_file.hpp"
 #include "facespace/recognize/lbph/encoder.hpp"
@@ -29,13 +30,14 @@ std::vector<Record> records_of(const OpenCvModel& file, const std::string& sourc
   std::multiset<std::string> taken;
   for (const std::int32_t label : std::set(file.labels.begin(), file.labels.end())) {
     const auto name = file.names.find(label);
-    taken.insert(name != file.names.end() && !name->second.empty() ? name->second : std::to_string(label));
+    taken.insert(name != file.names.end() && !is_blank(name->second) ? composed(name->second) : std::to_string(label));
   }
   std::vector<Record> records;
   for (const std::int32_t label : file.labels) {
     Record record{.label = std::to_string(label), .source = std::format("{}[{}]", source, records.size())};
     if (const auto name = file.names.find(label); name != file.names.end()) record.alias = name->second;
-    if (by_name && !record.alias.empty()) {
+    if (by_name && !is_blank(record.alias)) {
+      record.alias = composed(record.alias);
       // Two people with one name stay two.
       if (taken.count(record.alias) > 1) record.alias += std::format(" ({})", label);
       std::swap(record.label, record.alias);

@@ -38,11 +38,11 @@ struct OpenCvModel {
   void validate() const;
 };
 
-/// Reads YAML or XML, gzipped or not, wrapped or flat, whatever the file's name. The result is valid.
-/// Throws FileError and ModelError.
+/// Reads YAML, XML or JSON, with or without gzip and Base64, wrapped or flat, whatever the file's name. The result is
+/// valid. Throws FileError and ModelError.
 [[nodiscard]] OpenCvModel read_opencv_model(const std::filesystem::path& path);
 
-/// Writes XML if the name ends in .xml or .xml.gz and else YAML, gzipped if it ends in .gz. Replaces the file
+/// Writes XML for a name in .xml, JSON for .json and else YAML, gzipped if .gz follows. Replaces the file
 /// in one step, readable by its owner only. Throws FileError, and ModelError if the model is not valid.
 void write_opencv_model(const OpenCvModel& model, const std::filesystem::path& path);
 

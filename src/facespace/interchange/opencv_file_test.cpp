@@ -116,6 +116,12 @@ TEST_F(OpenCvFile, RefusesDeepNestingHoweverItIsHidden) {
   }
 }
 
+TEST_F(OpenCvFile, RefusesDeepJsonHoweverItIsHidden) {
+  for (const char* level : {"[", R"({"a":)", R"(["]",)", R"({"a\":[ "\"]}",)", "[/*]*/", R"({"data": [}], "a":)"}) {
+    EXPECT_TRUE(refused(R"({"a":)" + repeated(level), "line")) << level;
+  }
+}
+
 TEST_F(OpenCvFile, RefusesHugeFilesUnread) {
   fs::resize_file(folder_.write("huge.yml", "%YAML"), 3'000'000'000);
   EXPECT_TRUE(refuses<ModelError>([&] { (void)read_opencv_model(folder_ / "huge.yml"); }, {"huge.yml", "2 GiB"}));
@@ -126,7 +132,7 @@ TEST_F(OpenCvFile, RefusesHugeFilesUnread) {
 TEST_F(OpenCvFile, DamageGivesAModelErrorOrAValidModel) {
   constexpr std::string_view kMarks = "\n \"'<>/[]{}:-,.!#&\\=_0e%?|";
   Random random(1);
-  for (const char* name : {"m.yml", "m.xml"}) {
+  for (const char* name : {"m.yml", "m.xml", "m.json"}) {
     const std::string whole = text_of(OpenCvKind::fisher, name);
     int refusals = 0;
     for (int trial = 0; trial < 1000; ++trial) {

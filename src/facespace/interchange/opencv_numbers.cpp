@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "facespace/base/parallel.hpp"
+#include "facespace/interchange/opencv_text.hpp"
 
 namespace facespace {
 namespace {
@@ -47,14 +48,19 @@ std::optional<std::vector<T>> numbers_in(std::string_view text) {
 }  // namespace
 
 NumberLists::NumberLists(std::string_view text) {
-  const bool xml = text.starts_with('<');
-  const std::string_view key = xml ? "<data>" : "data:";
+  const std::optional<OpenCvSyntax> syntax = syntax_of(text);
+  const bool xml = syntax == OpenCvSyntax::xml;
+  const bool json = syntax == OpenCvSyntax::json;
+  const std::string_view key = xml ? "<data>" : json ? "\"data\":" : "data:";
   std::size_t copied = 0;
   for (std::size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, std::max(at + 1, copied))) {
     const std::size_t first = text.find_first_not_of(" \t\r\n", at + key.size());
-    if (!xml && (!starts_line(text, at) || first == std::string_view::npos || text[first] != '[')) continue;
+    if (!xml && ((!json && !starts_line(text, at)) || first == std::string_view::npos || text[first] != '[')) continue;
     const std::size_t end = text.find(xml ? '<' : ']', first);
     if (end == std::string_view::npos) break;
+    // Taking out a quote or a closing brace would leave another structure than was screened.
+    const std::string_view list = text.substr(first, end - first);
+    if (json && (list.contains('"') || list.contains('}'))) break;
     const std::size_t bracket = xml ? 0 : 1;
     outline_.append(text.substr(copied, at + key.size() - copied)).append(" " + std::to_string(lists_.size()));
     lists_.push_back(text.substr(first + bracket, end - first - bracket));

@@ -4,6 +4,7 @@
 #include <format>
 #include <map>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/image/arrays.hpp"
 #include "facespace/interchange/opencv_text.hpp"
@@ -71,8 +72,8 @@ OpenCvRecognizer::OpenCvRecognizer(OpenCvKind kind, const OpenCvModel& file)
 OpenCvRecognizer OpenCvRecognizer::with(std::span<const SamplesView> pictures,
                                         std::span<const std::int32_t> labels) const {
   if (pictures.empty() || pictures.size() != labels.size()) {
-    throw DataError(std::format("there are {} pictures and {} labels; give some pictures, and a label for each",
-                                pictures.size(), labels.size()));
+    throw DataError(std::format("got {} and {}; give some pictures, and a label for each",
+                                counted(pictures.size(), "picture"), counted(labels.size(), "label")));
   }
   check_values(pictures);
   OpenCvRecognizer next = *this;

@@ -11,7 +11,9 @@
 #include "facespace/base/files.hpp"
 #include "facespace/base/limits.hpp"
 #include "facespace/base/names.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/base/parallel.hpp"
+#include "facespace/interchange/opencv_base64.hpp"
 
 namespace facespace {
 namespace {
@@ -35,7 +37,7 @@ std::string gunzip(const std::string& source, std::string_view bytes) {
 }
 
 // cv::FileStorage recurses without a limit, and trusts its input in other ways too. The screens below let
-// through only the small part of YAML and XML in which OpenCV writes models, and return where they first met
+// through only the small part of YAML, XML and JSON in which OpenCV writes models, and return where they first met
 // anything else.
 
 /// The parser skips the rest of a line after a lone carriage return, and the rest of the text after a zero.
@@ -110,7 +112,51 @@ std::size_t screen_xml(std::string_view text) {
   return depth == 0 && text[text.find_last_not_of(" \t\r\n")] == '>' ? kNowhere : text.size();
 }
 
+/// Only names have escapes, which the parser would not follow in a key, so counting brackets gives the depth.
+std::size_t screen_json(const std::string& text) {
+  constexpr int kMostDepth = 16;
+  int depth = 0;
+  for (std::size_t at = 0; (at += std::strcspn(&text[at], "\"/[]{}")) < text.size(); ++at) {
+    if (text[at] == '"') {
+      const std::string_view before = std::string_view(text).substr(0, text.find_last_not_of(' ', at - 1) + 1);
+      if (text.compare(at + 1, 8, "$base64$") == 0) return at;
+      at += 1 + std::strcspn(&text[at + 1], "\"\\\n");
+      while (text[at] == '\\' && text[at + 1] != '\n' && before.ends_with("\"value\":"))
+        at += 2 + std::strcspn(&text[at + 2], "\"\\\n");
+      if (text[at] != '"') return at;
+    } else {
+      depth += text[at] == '[' || text[at] == '{' ? 1 : -1;
+      if (text[at] == '/' || text[at] == '\0' || depth > kMostDepth) return at;
+      if (depth == 0) return text.find_first_not_of(" \t\r\n", at + 1);
+    }
+  }
+  return text.size();
+}
+
+constexpr std::string_view kGzipStart = "\x1f\x8b";
+
+std::string plain_text_of(const std::filesystem::path& path) {
+  std::string text = read_file(path);
+  if (text.starts_with(kGzipStart) && text.size() > 4) text = gunzip(path, text);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+/// Not a cascade or a camera's calibration, which OpenCV writes too.
+bool is_face_model(std::string_view start, const std::filesystem::path& file) try {
+  const std::string text = start.starts_with(kGzipStart) ? plain_text_of(file).substr(0, 1024) : std::string(start);
+  return syntax_of(text) && (text.contains("num_components") || text.contains("grid_x"));
+} catch (const Error&) {
+  return false;
+}
+
 }  // namespace
+
+std::optional<OpenCvSyntax> syntax_of(std::string_view text) {
+  if (text.starts_with("%YAML")) return OpenCvSyntax::yaml;
+  if (text.starts_with("<?xml")) return OpenCvSyntax::xml;
+  return text.starts_with('{') ? std::optional(OpenCvSyntax::json) : std::nullopt;
+}
 
 bool is_gzip_name(const std::filesystem::path& path) { return lower_case(path.extension()) == ".gz"; }
 
@@ -123,20 +169,19 @@ std::string read_opencv_text(const std::filesystem::path& path) {
   std::error_code unknown;
   if (const std::uintmax_t bytes = std::filesystem::file_size(path, unknown); !unknown) check_size(source, bytes);
   if (std::filesystem::is_character_file(path, unknown)) throw ModelError(source, "is a device; name a model file");
-  std::string text = read_file(path);
-  if (text.starts_with("\x1f\x8b") && text.size() > 4) text = gunzip(source, text);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-
-  const bool xml = text.starts_with("<?xml");
-  if (!xml && !text.starts_with("%YAML")) {
-    throw ModelError(source, "is not OpenCV's YAML or XML; use a .yml or .xml file from a face recogniser's write()");
-  }
+  std::string text = plain_text_of(path);
+  const std::optional<OpenCvSyntax> syntax = syntax_of(text);
+  if (!syntax)
+    throw ModelError(source, "is not OpenCV's YAML, XML or JSON; use a file from a face recogniser's write()");
+  text = without_base64(std::move(text), *syntax);
   if (!text.ends_with('\n')) text += '\n';
+  const bool yaml = syntax == OpenCvSyntax::yaml;
   std::array<std::size_t, 3> found{};
   parallel_for(found.size(), [&](std::size_t screen) {
-    if (screen == 0) found[0] = xml ? screen_xml(text) : screen_yaml_depth(text);
+    if (screen == 0)
+      found[0] = yaml ? screen_yaml_depth(text) : syntax == OpenCvSyntax::xml ? screen_xml(text) : screen_json(text);
     if (screen == 1) found[1] = screen_controls(text);
-    if (screen == 2) found[2] = xml ? kNowhere : screen_yaml_lines(text);
+    if (screen == 2) found[2] = yaml ? screen_yaml_lines(text) : kNowhere;
   });
   if (const std::size_t odd = std::ranges::min(found); odd != kNowhere) {
     throw ModelError(source, std::format("is cut short, nested past the limit, or not as OpenCV writes a face model, "
@@ -147,6 +192,7 @@ std::string read_opencv_text(const std::filesystem::path& path) {
 }
 
 void write_opencv_text(const std::filesystem::path& path, std::string_view text) {
+  check_replaceable(path, {"an OpenCV face model", is_face_model});
   PendingFile file(path, PendingFile::Access::owner_only);
   if (is_gzip_name(path)) {
     file.append(deflate::pack(deflate::kGzip, 3, std::as_bytes(std::span(text))));

@@ -39,7 +39,7 @@ std::string quoted(const std::string& name, bool xml) {
 
 /// OpenCV needs a point or an exponent to read a number as real, and short lines.
 template <class T>
-void append_numbers(std::span<const T> values, bool xml, std::string& text) {
+void append_numbers(std::span<const T> values, OpenCvSyntax syntax, std::string& text) {
   constexpr std::size_t kPerLine = 8;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (i % kPerLine == 0) text += "\n            ";
@@ -47,9 +47,9 @@ void append_numbers(std::span<const T> values, bool xml, std::string& text) {
     const std::string_view number(digits.data(), std::to_chars(digits.begin(), digits.end(), values[i]).ptr);
     text += number;
     if (std::is_floating_point_v<T> && std::ranges::none_of(number, [](char c) { return c == '.' || c == 'e'; })) {
-      text += '.';
+      text += syntax == OpenCvSyntax::json ? ".0" : ".";
     }
-    text += xml ? " " : ", ";
+    text += syntax == OpenCvSyntax::xml ? " " : ", ";
   }
 }
 
@@ -61,13 +61,13 @@ std::string joined_text(const auto& pieces) {
 }
 
 template <class T>
-std::string list_text(std::span<const T> values, bool xml) {
+std::string list_text(std::span<const T> values, OpenCvSyntax syntax) {
   constexpr std::size_t kPiece = 1U << 15;
   std::vector<std::string> pieces(2 + (values.size() + kPiece - 1) / kPiece);
   parallel_ranges(values.size(), kPiece, [&](std::size_t begin, std::size_t end) {
-    append_numbers(values.subspan(begin, end - begin), xml, pieces[1 + begin / kPiece]);
+    append_numbers(values.subspan(begin, end - begin), syntax, pieces[1 + begin / kPiece]);
   });
-  if (!xml) {
+  if (syntax != OpenCvSyntax::xml) {
     pieces.front() = "[";
     std::string& last = pieces[pieces.size() - 2];
     last.erase(last.rfind(','));
@@ -79,8 +79,10 @@ std::string list_text(std::span<const T> values, bool xml) {
 /// cv::FileStorage prints numbers slowly, so it gets each matrix with a mark in place of its numbers.
 class ModelText {
  public:
-  explicit ModelText(bool xml)
-      : xml_(xml), storage_(xml ? ".xml" : ".yml", cv::FileStorage::WRITE | cv::FileStorage::MEMORY) {}
+  explicit ModelText(OpenCvSyntax syntax)
+      : syntax_(syntax),
+        storage_(std::array{".yml", ".xml", ".json"}.at(std::to_underlying(syntax)),
+                 cv::FileStorage::WRITE | cv::FileStorage::MEMORY) {}
 
   [[nodiscard]] cv::FileStorage& storage() { return storage_; }
 
@@ -91,8 +93,9 @@ class ModelText {
     storage_ << "rows" << static_cast<int>(values.rows()) << "cols" << static_cast<int>(values.cols());
     storage_ << "dt" << (std::is_integral_v<T> ? "i" : sizeof(T) == 4 ? "f" : "d") << "data" << kMark;
     storage_.endWriteStruct();
-    lists_.emplace_back(
-        [values, xml = xml_] { return list_text(std::span(values.data(), values.rows() * values.cols()), xml); });
+    lists_.emplace_back([values, syntax = syntax_] {
+      return list_text(std::span(values.data(), values.rows() * values.cols()), syntax);
+    });
   }
 
   template <class T>
@@ -113,10 +116,11 @@ class ModelText {
     const std::string outline = storage_.releaseAndGetString();
     std::vector<std::string_view> pieces;
     std::string_view rest = outline;
+    const std::size_t quote = syntax_ == OpenCvSyntax::json ? 1 : 0;
     for (const std::string& list : lists) {
       const std::size_t mark = rest.find(kMark);
-      pieces.insert(pieces.end(), {rest.substr(0, mark), list});
-      rest.remove_prefix(mark + std::strlen(kMark));
+      pieces.insert(pieces.end(), {rest.substr(0, mark - quote), list});
+      rest.remove_prefix(mark + std::strlen(kMark) + quote);
     }
     pieces.push_back(rest);
     return joined_text(pieces);
@@ -125,7 +129,7 @@ class ModelText {
  private:
   static constexpr const char* kMark = "NUMBERS";
 
-  bool xml_;
+  OpenCvSyntax syntax_;
   cv::FileStorage storage_;
   std::vector<std::function<std::string()>> lists_;
 };
@@ -155,10 +159,11 @@ void write_subspace(ModelText& text, const OpenCvModel& model, ConstView<double>
 
 void write_opencv_model(const OpenCvModel& model, const std::filesystem::path& path) {
   model.validate();
-  const bool xml = format_extension(path) == ".xml";
+  const std::string extension = format_extension(path);
+  const bool xml = extension == ".xml";
   auto columns = Matrix<double>::uninitialized(model.axes.cols(), model.axes.rows());
   transpose<double>(model.axes, columns);
-  ModelText text(xml);
+  ModelText text(xml ? OpenCvSyntax::xml : extension == ".json" ? OpenCvSyntax::json : OpenCvSyntax::yaml);
   cv::FileStorage& storage = text.storage();
   storage << kOpenCvWrappers[static_cast<std::size_t>(model.kind)] << "{";
   storage << "threshold" << model.threshold.value_or(DBL_MAX);
