@@ -21,7 +21,7 @@ class AppearanceTrain final : public Verb {
             "Learn shape and texture from pictures with landmark files",
             "facespace appearance train marked/ -o faces.fsa",
             {{"IMAGES", &images_, "Pictures, each with a .pts, .asf, .tem or .csv file beside it"},
-             {"-o,--output", &output_, "The model file to write", Role::model},
+             {"-o,--output", &output_, "The model file to write", Role::model, Need::required, ModelKind::appearance},
              {"--report", &report_, "Write an HTML page with sliders for the modes", Role::report, Need::optional}},
             {options_of(options_)}};
   }
@@ -43,8 +43,9 @@ class AppearanceTrain final : public Verb {
                   {"texture_modes", texture_modes},
                   {"starts_from_detector", model.starts_from_detector()}});
     }
-    print_message(std::format("Wrote {}: {} points, {} shape and {} texture modes, from {} pictures", output_,
-                              model.points(), shape_modes, texture_modes, model.images()));
+    print_message(std::format("Wrote {}: {} points, {} and {}, from {} pictures", output_, model.points(),
+                              counted(shape_modes, "shape mode"), counted(texture_modes, "texture mode"),
+                              model.images()));
     if (!model.starts_from_detector()) {
       print_message(
           "Note: the face detector does not find these objects, so a fit looks where they lay in the "

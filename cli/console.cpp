@@ -6,9 +6,11 @@
 #include <cerrno>
 #include <csignal>
 #include <format>
+#include <ranges>
 #include <utility>
 
 #include "facespace/base/files.hpp"
+#include "facespace/base/join.hpp"
 #include "facespace/base/text_table.hpp"
 
 namespace facespace::cli {
@@ -40,21 +42,31 @@ void flush_output() {
   if (std::fflush(stdout) != 0) output_errno = errno;
 }
 
-}  // namespace
-
-void print_verbatim(std::string_view text) {
+void write_to_output(std::string_view text) {
   erase_bar();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) output_errno = errno;
 }
-void print_line(std::string_view text) { print_verbatim(printable(text, true) + '\n'); }
-void print_text(std::string_view lines) { print_verbatim(printable(lines, true)); }
 
-void print_message(std::string_view text) {
+}  // namespace
+
+void print_verbatim(std::string_view text) {
+  static const bool kIsTerminal = isatty(STDOUT_FILENO) == 1;
+  kIsTerminal ? print_text(text) : write_to_output(text);
+}
+void print_line(std::string_view text) { write_to_output(printable(text) + '\n'); }
+void print_text(std::string_view lines) { write_to_output(printable(lines, true)); }
+
+void print_paragraphs(std::string_view text) {
   erase_bar();
   flush_output();
   std::fputs((printable(text, true) + '\n').c_str(), stderr);
 }
-void print_error(std::string_view text) { print_message(std::format("facespace: {}", text)); }
+void print_message(std::string_view text) { print_paragraphs(printable(text)); }
+void print_error(std::string_view text) {
+  print_paragraphs("facespace: " + join(std::views::split(text, '\n') |
+                                            std::views::transform([](auto line) { return std::string_view(line); }),
+                                        "\n  "));
+}
 
 void print_notes(std::span<const std::string> notes) {
   for (const std::string& note : notes) print_message("Note: " + note);
@@ -66,10 +78,6 @@ void print_written(const std::vector<std::string>& paths) {
   }
 }
 
-std::string counted(std::size_t count, std::string_view thing) {
-  return std::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
-
 void finish_output() {
   flush_output();
   if (output_errno == EPIPE) throw OutputClosed();
@@ -77,7 +85,7 @@ void finish_output() {
   if (errno != 0) throw_file_error("standard output", "written");
 }
 
-void print_table(std::span<const TableRow> rows) { print_text(format_table(rows)); }
+void print_table(std::span<const TableRow> rows) { write_to_output(format_table(rows)); }
 
 int stop_signal() { return received_signal; }
 

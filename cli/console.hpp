@@ -5,10 +5,11 @@
 #include <string_view>
 #include <vector>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/progress.hpp"
 
-// What people see. Results go to standard output and everything else to standard error. Control characters in
-// users' text are shown as '?', so that a file name cannot steer the terminal.
+// What people see. Results go to standard output and everything else to standard error. All is made printable(),
+// so that a file name can neither steer the terminal nor begin a line.
 namespace facespace::cli {
 
 void print_line(std::string_view text);
@@ -17,14 +18,14 @@ void print_text(std::string_view lines);
 /// For JSON and CSV, which programs read.
 void print_verbatim(std::string_view text);
 void print_message(std::string_view text);
+/// For help and summaries of several lines, which hold no names.
+void print_paragraphs(std::string_view text);
+/// Further lines are indented.
 void print_error(std::string_view text);
 void print_notes(std::span<const std::string> notes);
 
 /// Passes over empty paths.
 void print_written(const std::vector<std::string>& paths);
-
-/// "1 crop", "2 crops".
-[[nodiscard]] std::string counted(std::size_t count, std::string_view thing);
 
 /// Whoever read standard output has gone.
 struct OutputClosed {};

@@ -22,14 +22,14 @@ class RunDemo final : public Verb {
     const Demo demo = run_demo(folder_);
     print_answers(demo.answers, json);
     if (json) {
-      print_message(demo.summary);
+      print_paragraphs(demo.summary);
       return 0;
     }
-    print_line("\n" + demo.summary + "\n");
+    print_text("\n" + demo.summary + "\n\n");
     std::vector<TableRow> rows;
     for (const DemoFile& file : demo.files) rows.push_back({file.path, file.content});
     print_table(rows);
-    print_line(std::format("\nTry: facespace identify {0}/people.fsp {0}/strangers", folder_));
+    print_text(std::format("\nTry: facespace identify {0}/people.fsp {0}/strangers\n", folder_));
     return 0;
   }
 

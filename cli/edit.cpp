@@ -2,7 +2,9 @@
 #include <set>
 
 #include "console.hpp"
+#include "facespace/base/error.hpp"
 #include "facespace/base/join.hpp"
+#include "facespace/base/unicode.hpp"
 #include "facespace/recognize/file_edits.hpp"
 #include "json.hpp"
 #include "results.hpp"
@@ -34,6 +36,17 @@ std::string what_left(const Gallery& before, const Gallery& after) {
          (gone.empty() ? "" : "; no longer enrolled: " + few_names(gone));
 }
 
+/// An option with no text counts as not given, but here that would enrol the images under their folder's name.
+struct GivenLabel {
+  std::optional<std::string> text;
+
+  friend std::string to_text(const GivenLabel& label) { return label.text.value_or(""); }
+  friend void parse_text(std::string_view text, GivenLabel& label) {
+    if (is_blank(text)) throw OptionError("is empty; give the person a name");
+    label.text = composed(std::string(text));
+  }
+};
+
 class Add final : public Verb {
  public:
   Usage usage() override {
@@ -48,8 +61,8 @@ class Add final : public Verb {
 
   int run() override {
     Collection images = read(images_, input_);
-    if (label_) {
-      for (Entry& entry : images.entries) entry.label = label_;
+    if (label_.text) {
+      for (Entry& entry : images.entries) entry.label = label_.text;
     }
     const Enrolment result = add_to_file(model_, images, options_);
     print_notes(result.notes);
@@ -62,7 +75,7 @@ class Add final : public Verb {
  private:
   std::string model_;
   std::vector<std::string> images_;
-  std::optional<std::string> label_;
+  GivenLabel label_;
   EditOptions options_;
   InputOptions input_;
 };
@@ -127,7 +140,7 @@ class Merge final : public Verb {
             "Join models that were trained apart",
             "facespace merge north.fsp south.fsp -o all.fsp",
             {{"MODELS", &models_, "Models that were trained with the same options"},
-             {"-o,--output", &output_, "The model file to write", Role::model}},
+             {"-o,--output", &output_, "The model file to write", Role::model, Need::required, ModelKind::recognizer}},
             {}};
   }
 

@@ -3,7 +3,7 @@
 #include <format>
 
 #include "console.hpp"
-#include "facespace/base/files.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/dataset/csv_writer.hpp"
 #include "facespace/image/encode.hpp"
 #include "facespace/store/npy.hpp"
@@ -98,7 +98,8 @@ class Project final : public Verb {
     const std::vector<Entry> entries = read(images_, input_).entries;
     const Matrix<float> coefficients = project(model, model.crops_of(entries));
     if (!output_.empty()) {
-      write_file(output_, output_.ends_with(".npy") ? to_npy(coefficients) : as_csv(entries, coefficients));
+      const bool npy = output_.ends_with(".npy");
+      write_output(output_, npy ? kArrayFile : kTableFile, npy ? to_npy(coefficients) : as_csv(entries, coefficients));
       report_written(output_, json);
     } else if (json) {
       for (std::size_t i = 0; i < entries.size(); ++i)

@@ -32,12 +32,13 @@ class Import final : public Verb {
 class Export final : public Verb {
  public:
   Usage usage() override {
-    return {"export",
-            "Write a model for OpenCV or NumPy",
-            "facespace export people.fsp -o trainer.yml\nfacespace export people.fsp -o basis.npz --basis-only",
-            {{"MODEL", &model_, "A model file"},
-             {"-o,--output", &output_, "For OpenCV .yml or .xml, also with .gz; for NumPy .npz", Role::file}},
-            {options_of(options_)}};
+    return {
+        "export",
+        "Write a model for OpenCV or NumPy",
+        "facespace export people.fsp -o trainer.yml\nfacespace export people.fsp -o basis.npz --basis-only",
+        {{"MODEL", &model_, "A model file"},
+         {"-o,--output", &output_, "For OpenCV .yml, .xml or .json, also with .gz; for NumPy .npz", Role::exported}},
+        {options_of(options_)}};
   }
 
   int run() override {

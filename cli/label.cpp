@@ -84,7 +84,7 @@ class Label final : public ChannelVerb {
     check_list_name();
     const Collection labelled = read({labelled_}, input_);
     if (unlabelled_ == std::vector<std::string>{"-"}) return follow_video(labelled);
-    InputOptions others{.label_from = options_.truth ? input_.label_from : std::nullopt};
+    InputOptions others{.label_from = options_.truth ? input_.label_from : std::nullopt, .encoding = input_.encoding};
     parse_text(true_labels_, others.labels);
     const Collection unlabelled = unlabelled_.empty() ? Collection() : read(unlabelled_, others);
     const Labelling labelling = label(labelled, unlabelled, options_);
@@ -116,8 +116,8 @@ class Label final : public ChannelVerb {
                                     : to_recognizer(labelling);
     if (!exists) model.save(model_);
     print_notes(model.notes());
-    print_message(std::format("{} now has {} images of {} people", model_, model.gallery().size(),
-                              model.gallery().people().size()));
+    print_message(std::format("{} now has {} of {}", model_, counted(model.gallery().size(), "image"),
+                              counted_people(model.gallery().people().size())));
   }
 
   std::string labelled_;

@@ -26,7 +26,7 @@ int show(const std::string& text) {
 }
 
 int fail(std::string_view message, int status) {
-  print_error(message);
+  status == kBadUsage ? print_paragraphs("facespace: " + std::string(message)) : print_error(message);
   return status;
 }
 
@@ -42,7 +42,7 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
 int run_words(std::vector<std::string> words) {
   const Commands commands;
   if (words.empty()) {
-    print_message(overview(commands));
+    print_paragraphs(overview(commands));
     return kBadUsage;
   }
   if (words[0] == "--version") return show("facespace " + std::string(version()) + "\n");

@@ -4,6 +4,7 @@
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/image/format.hpp"
 #include "facespace/report/report.hpp"
 #include "facespace/store/model_target.hpp"
@@ -31,7 +32,8 @@ void check_output_folder(const std::string& folder) {
                   error ? "cannot be written (" + error.message() + ")" : "is not a folder; choose another output");
 }
 
-void claim_output_file(const std::string& output, Role role, OutputGuard& guard) {
+void claim_output_file(const std::string& output, const Argument& argument, OutputGuard& guard) {
+  const Role role = argument.role;
   if (role == Role::picture) check_picture_name(output);
   if (role == Role::report) check_report_name(output);
   if (role == Role::model) refuse_picture_name(output, "a model needs another, such as people.fsp");
@@ -39,8 +41,10 @@ void claim_output_file(const std::string& output, Role role, OutputGuard& guard)
   std::error_code error;
   if (const fs::path folder = fs::path(output).parent_path(); !folder.empty() && !fs::is_directory(folder, error))
     throw FileError(output, "cannot be written, since there is no folder " + folder.string() + "; make it first");
-  const PendingFile attempt(guard.claim(output));
-  if (role == Role::model) check_model_target(output);
+  const PendingFile attempt(role == Role::model ? guard.claim_any_kind(output) : guard.claim(output));
+  if (role == Role::model) check_model_target(output, argument.model_kind);
+  if (role == Role::file && !output.ends_with(".npy") && !format_by_extension(output))
+    check_replaceable(output, kTableFile);
 }
 
 }  // namespace
@@ -57,7 +61,7 @@ void guard_paths(const Usage& usage, OutputGuard& guard) {
       } else if (argument.role == Role::folder || (argument.role == Role::pictures && !format_by_extension(path))) {
         check_output_folder(path);
       } else {
-        claim_output_file(path, argument.role, guard);
+        claim_output_file(path, argument, guard);
       }
     }
   }

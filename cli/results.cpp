@@ -140,8 +140,8 @@ void print_reconstruction(const std::string& source, const Reconstruction& resul
                        {"error", result.error},
                        {"compression", result.compression}});
   }
-  print_line(std::format("{} components: error {} levels (root mean square), compression {:.1f} to 1",
-                         result.components, short_number(result.error), result.compression));
+  print_line(std::format("{}: error {} levels (root mean square), compression {:.1f} to 1",
+                         counted(result.components, "component"), short_number(result.error), result.compression));
 }
 
 void print_coefficients_as_json(const std::string& source, std::span<const float> coefficients) {

@@ -62,11 +62,13 @@ class RecoverShape final : public Verb {
 class TrainShape final : public Verb {
  public:
   Usage usage() override {
-    return {"shape train",
-            "Learn a morphable model from many people, each under different lights",
-            "facespace shape train captures/ -o faces.fsm",
-            {{"IMAGES", &images_, kImagesHelp}, {"-o,--output", &output_, "The morphable model to write", Role::model}},
-            {options_of(options_), options_of(stereo_), options_of(input_)}};
+    return {
+        "shape train",
+        "Learn a morphable model from many people, each under different lights",
+        "facespace shape train captures/ -o faces.fsm",
+        {{"IMAGES", &images_, kImagesHelp},
+         {"-o,--output", &output_, "The morphable model to write", Role::model, Need::required, ModelKind::morphable}},
+        {options_of(options_), options_of(stereo_), options_of(input_)}};
   }
 
   int run() override {
@@ -79,7 +81,8 @@ class TrainShape final : public Verb {
     if (json) {
       print_json({{"model", output_}, {"size", to_text(model.size())}, {"components", components}});
     } else {
-      print_line(std::format("Wrote {}: {} axes of depth at {}", output_, components, to_text(model.size())));
+      print_line(std::format("Wrote {}: {} of depth at {}", output_, counted(components, "axis", "axes"),
+                             to_text(model.size())));
     }
     return 0;
   }

@@ -92,7 +92,8 @@ class SynthesisVerb : public Verb {
                     {"coordinates", face.coordinates}});
     }
     if (!headings.empty()) write_file(table, csv.str());
-    print_message(makes_one() ? "Wrote " + output_ : std::format("Wrote {} pictures to {}", faces.size(), output_));
+    print_message(makes_one() ? "Wrote " + output_
+                              : std::format("Wrote {} to {}", counted(faces.size(), "picture"), output_));
   }
 
   std::string model_;

@@ -15,7 +15,8 @@ class Train final : public Verb {
             "facespace train faces/ -o people.fsp    # faces/ has a folder for each person\n"
             "facespace train faces/ -o people.fsp --method eigenfaces --components 50\n"
             "facespace train vectors.npy --labels names.txt -o people.fsp",
-            {{"IMAGES", &images_, kImagesHelp}, {"-o,--output", &output_, "The model file to write", Role::model}},
+            {{"IMAGES", &images_, kImagesHelp},
+             {"-o,--output", &output_, "The model file to write", Role::model, Need::required, ModelKind::recognizer}},
             {options_of(options_), options_of(views_), options_of(input_), options_of(memory_)},
             std::string(recipe_help())};
   }

@@ -1,5 +1,6 @@
 #include "verb.hpp"
 
+#include <algorithm>
 #include <format>
 
 #include "facespace/base/error.hpp"
@@ -30,12 +31,19 @@ std::map<std::string, std::string> flags_of(const Usage& usage) {
 
 Usage Verb::full_usage() {
   Usage all = usage();
+  const auto takes_lists = [](const Argument& argument) {
+    return argument.role == Role::input && argument.takes_many() && argument.name != "MODELS";
+  };
+  if (std::ranges::any_of(all.arguments, takes_lists) && !flags_of(all).contains("--encoding")) {
+    all.options.push_back(only_option("encoding", options_of(plain_input_)));
+  }
   all.options.push_back({{"json", json, "Print one JSON object a line"},
                          {"threads", "N", threads, "Use at most this many threads; 0 for one per core"}});
   return all;
 }
 
-Collection Verb::read(const std::vector<std::string>& paths, const InputOptions& options) {
+Collection Verb::read(const std::vector<std::string>& paths, InputOptions options) {
+  if (plain_input_.encoding) options.encoding = plain_input_.encoding;
   Collection found = collect(std::vector<std::filesystem::path>(paths.begin(), paths.end()), options);
   guard.protect(found.entries);
   return found;

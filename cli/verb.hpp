@@ -2,12 +2,14 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "facespace/base/options.hpp"
 #include "facespace/dataset/output_guard.hpp"
+#include "facespace/store/model_target.hpp"
 
 namespace facespace::cli {
 
@@ -15,7 +17,8 @@ namespace facespace::cli {
 enum class Role {
   input,     ///< A file or folder that is read.
   name,      ///< No path.
-  file,      ///< An output file whose name the verb checks itself.
+  file,      ///< An output: a table, unless it has the name of an array or a picture.
+  exported,  ///< An output whose name and kind the library checks.
   picture,   ///< An output.
   report,    ///< An output.
   model,     ///< An output.
@@ -32,6 +35,7 @@ struct Argument {
   std::string help;
   Role role = Role::input;
   Need need = Need::required;
+  std::optional<ModelKind> model_kind;  ///< Of a `model`, so that one of another kind is refused before the work.
 
   [[nodiscard]] bool is_named() const { return name.starts_with('-'); }
   [[nodiscard]] bool takes_many() const { return target.index() == 1; }
@@ -63,7 +67,7 @@ class Verb {
   /// Returns the exit status. Errors are thrown.
   virtual int run() = 0;
 
-  /// With the options that every verb has.
+  /// With the options that every verb has, and --encoding if it reads lists.
   [[nodiscard]] Usage full_usage();
 
   bool json = false;
@@ -73,9 +77,12 @@ class Verb {
 
  protected:
   /// What `paths` hold, with its files protected.
-  [[nodiscard]] Collection read(const std::vector<std::string>& paths, const InputOptions& options = {});
+  [[nodiscard]] Collection read(const std::vector<std::string>& paths, InputOptions options = {});
   /// The one picture or vector that `path` holds. Throws DataError if it holds several.
   [[nodiscard]] Entry read_one(const std::string& path);
+
+ private:
+  InputOptions plain_input_;  ///< Holds --encoding for a verb that takes no labels.
 };
 
 inline constexpr const char* kImagesHelp = "Folders, picture files, lists of path;label lines, .npy or CSV arrays";

@@ -71,8 +71,28 @@ def test_no_output_overwrites_a_picture_or_a_list(made, folder, tmp_path, writer
                 write(path)
         output.unlink()
         os.link(victim, output)
-        write(output)
-        assert victim.read_bytes() == before != output.read_bytes()
+        with pytest.raises(facespace.FileError, match="overwritten"):
+            write(output)
+        assert victim.read_bytes() == before
+        output.unlink()
+
+
+@pytest.mark.parametrize("writer", WRITERS)
+def test_an_output_replaces_only_its_own_kind(made, tmp_path, writer):
+    def write(name, path):
+        kind, method = name.split(".")
+        getattr(made[kind], method)(path)
+
+    output = tmp_path / WRITERS[writer]
+    for other, name in WRITERS.items():
+        write(other, tmp_path / name)
+        before = (tmp_path / name).rename(output).read_bytes()
+        if name == output.name:
+            write(writer, output)
+        else:
+            with pytest.raises(facespace.FileError, match="overwritten"):
+                write(writer, output)
+            assert output.read_bytes() == before
         output.unlink()
 
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "facespace/base/files.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/base/text_table.hpp"
 #include "facespace/base/version.hpp"
 #include "facespace/image/convert.hpp"
@@ -120,6 +121,7 @@ std::string Page::html() const {
 }
 
 void write_page(const std::filesystem::path& path, std::string_view html) {
+  check_replaceable(path, kPageFile);
   PendingFile file(path, PendingFile::Access::owner_only);
   file.append(html);
   file.commit();

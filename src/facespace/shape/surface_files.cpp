@@ -4,8 +4,8 @@
 #include <format>
 
 #include "facespace/base/error.hpp"
-#include "facespace/base/files.hpp"
 #include "facespace/base/folders.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/quantile.hpp"
 #include "facespace/image/encode.hpp"
@@ -120,7 +120,7 @@ void write_mesh(const Surface& surface, const std::filesystem::path& path) {
   const auto level = albedo_to_level(surface);
   for (Vertex& vertex : mesh.vertices)
     vertex.albedo = Vec3{level(vertex.albedo.x), level(vertex.albedo.y), level(vertex.albedo.z)} * (1.0F / 255);
-  write_file(path, path.extension() == ".ply" ? as_ply(mesh) : as_obj(mesh));
+  write_output(path, kMeshFile, path.extension() == ".ply" ? as_ply(mesh) : as_obj(mesh));
 }
 
 std::vector<std::filesystem::path> surface_files(const std::filesystem::path& folder) {
