@@ -1,6 +1,7 @@
 #include "facespace/base/scratch.hpp"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -29,6 +30,8 @@ struct ScratchState {
 /// Never destroyed, since static matrices are released after it would be.
 ScratchState& scratch_state() {
   static auto* state = new ScratchState;
+  constexpr auto kUnlock = [] { state->mutex.unlock(); };
+  [[maybe_unused]] static const int kRegistered = pthread_atfork([] { state->mutex.lock(); }, kUnlock, kUnlock);
   return *state;
 }
 

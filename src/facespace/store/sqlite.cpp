@@ -1,19 +1,54 @@
 #include "facespace/store/sqlite.hpp"
 
+#include <pthread.h>
+
+#include <array>
 #include <cerrno>
 #include <new>
+#include <thread>
+#include <utility>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/files.hpp"
 #include "facespace/store/descriptor_vfs.hpp"
 
 namespace facespace::sqlite {
+namespace {
+
+constexpr std::array kSharedMutexes{SQLITE_MUTEX_STATIC_MAIN, SQLITE_MUTEX_STATIC_MEM, SQLITE_MUTEX_STATIC_OPEN,
+                                    SQLITE_MUTEX_STATIC_PRNG, SQLITE_MUTEX_STATIC_LRU, SQLITE_MUTEX_STATIC_PMEM,
+                                    SQLITE_MUTEX_STATIC_VFS1};
+
+void leave_mutexes(std::span<const int> kinds) {
+  for (const int kind : kinds) sqlite3_mutex_leave(sqlite3_mutex_alloc(kind));
+}
+
+/// SQLite promises no order among them, so none is held while waiting for another.
+void enter_shared_mutexes() {
+  for (std::size_t held = 0; held < kSharedMutexes.size();) {
+    if (sqlite3_mutex_try(sqlite3_mutex_alloc(kSharedMutexes[held])) == SQLITE_OK) {
+      ++held;
+    } else {
+      leave_mutexes(std::span(kSharedMutexes).first(std::exchange(held, 0)));
+      std::this_thread::yield();
+    }
+  }
+}
+
+/// A child would wait for ever for a mutex that another thread held at the fork.
+void guard_forks() {
+  constexpr auto kLeave = [] { leave_mutexes(kSharedMutexes); };
+  [[maybe_unused]] static const int kRegistered = pthread_atfork(enter_shared_mutexes, kLeave, kLeave);
+}
+
+}  // namespace
 
 Database::Database(int descriptor, std::string source)
     : Database(std::to_string(descriptor), descriptor_file_system(), std::move(source)) {}
 
 Database::Database(const std::string& path, const char* file_system, std::string source)
     : handle_(nullptr, sqlite3_close), source_(std::move(source)) {
+  guard_forks();
   sqlite3* opened = nullptr;
   const int status = sqlite3_open_v2(path.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, file_system);
   handle_.reset(opened);

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/file.h>
+#include <sys/wait.h>
 
 #include <array>
 #include <atomic>
@@ -257,6 +258,24 @@ TEST(ModelFile, AJournalThatNamesAnotherFileIsNotPlayed) {
   const fs::path path = folder.write("m.fsp", archive_to_bytes(example(1)) + std::string(4096, 'x'));
   EXPECT_TRUE(refuses<FileError>([&] { return load_archive(path); }, {"m.fsp-journal", "delete it"}));
   EXPECT_EQ(read_file(diary), "mine");
+}
+
+TEST(ModelFile, AChildForkedWhileAThreadIsInSqliteCanUseIt) {
+  std::ignore = archive_to_bytes({});
+  const std::jthread busy([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) sqlite3_free(sqlite3_malloc(8));
+  });
+  for (int i = 0; i < 50; ++i) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      sqlite3_free(sqlite3_malloc(8));
+      _exit(0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    ASSERT_EQ(status, 0);
+  }
 }
 
 TEST(ModelFile, EveryEditLandsAndReadersSeeWholeOnes) {
