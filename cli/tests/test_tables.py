@@ -111,6 +111,13 @@ def test_the_header_of_a_query_is_no_vector(facespace, index, rows):
     assert names_for(facespace, frame(2)[:rows], index=index) == list(NAMES[:rows])
 
 
+@pytest.mark.parametrize("columns", [[0], [3, 7, 9], [0, 2, 4, 6, 8, 10]])
+@pytest.mark.parametrize("index", [True, False])
+def test_the_header_of_some_columns_is_no_vector(facespace, columns, index):
+    model = train(facespace, named()[[*columns, "name"]].to_csv(index=index))
+    assert (model["images"], model["dimensions"]) == (9, len(columns))
+
+
 @pytest.mark.parametrize("prefix", [None, "e", "size "])
 def test_columns_are_matched_by_heading(facespace, prefix):
     def backwards(seed):

@@ -102,10 +102,10 @@ FileKind kind_of_file(const fs::path& path) {
   const std::string start = read_start(path, kSignatureBytes);
   if (format_by_content(start)) return FileKind::picture;
   if (start.starts_with("\x93NUMPY")) return FileKind::array;
-  // Text with a NUL in it is read far enough to say where.
-  const auto is_binary = [](unsigned char c) { return c != '\0' && c < '\t'; };
-  const bool text = is_utf16(start) || !start.contains('\0') || lower_case(path.extension()) == ".csv" ||
-                    std::ranges::none_of(start, is_binary);
+  // Under a list's name, a file with a NUL in it is read far enough to say where.
+  constexpr std::array<std::string_view, 5> kListNames{".csv", ".tsv", ".txt", ".lst", ".list"};
+  const bool text =
+      is_utf16(start) || !start.contains('\0') || std::ranges::contains(kListNames, lower_case(path.extension()));
   return text ? FileKind::text : FileKind::other;
 }
 

@@ -71,19 +71,26 @@ std::size_t count_in_column(std::span<const Row> rows, std::size_t column, const
   return std::ranges::count_if(rows, [&](const Row& row) { return test(row.cell(column)); });
 }
 
-/// The columns of the row's numbers, if these are 0, 1, 2... or 1, 2, 3... in any order, as pandas makes headings up.
-std::vector<std::size_t> counting_columns(const Row& row) {
+/// The columns of the row's numbers, if these could be positions in an array: whole, not negative and all different.
+std::vector<std::size_t> position_columns(const Row& row) {
   std::vector<std::size_t> columns;
   std::set<double> numbers;
   for (std::size_t column = 0; column < row.cells.size(); ++column) {
     const std::optional<double> number = parse_number(row.cells[column]);
     if (!number) continue;
-    if (*number != std::floor(*number) || !numbers.insert(*number).second) return {};
+    if (*number < 0 || *number != std::floor(*number) || !numbers.insert(*number).second) return {};
     columns.push_back(column);
   }
-  if (numbers.empty() || (*numbers.begin() != 0 && *numbers.begin() != 1)) return {};
-  if (*numbers.rbegin() - *numbers.begin() >= static_cast<double>(numbers.size())) return {};
   return columns;
+}
+
+/// Whether the row's numbers are 0, 1, 2... or 1, 2, 3... in any order, as pandas makes headings up.
+bool counts_up(const Row& row) {
+  const std::vector<std::size_t> columns = position_columns(row);
+  if (columns.empty()) return false;
+  const auto number = [&](std::size_t column) { return parse_number(row.cells[column]).value_or(0); };
+  const auto [least, most] = std::ranges::minmax(columns | std::views::transform(number));
+  return least <= 1 && most - least < static_cast<double>(columns.size());
 }
 
 /// What pandas and databases call the number of a row. "index" is also a finger, so it counts only where it leads.
@@ -95,14 +102,9 @@ bool heads_row_numbers(const std::string& heading, bool leads) {
 /// Whether the first row has pandas' numbers as headings, as its other cells or the fractions below it show.
 bool is_counting_header(const Table& table, std::span<const Row> rows) {
   const Row& row = rows[0];
-  const std::vector<std::size_t> columns = counting_columns(row);
+  const std::vector<std::size_t> columns = position_columns(row);
   if (columns.empty()) return false;
-  if (heads_row_numbers(heading_of(row.cells[0]), true)) return true;
   const std::span below = rows.subspan(1);
-  const bool few = columns.size() < kFewestTellingNumbers;
-  if (few && (columns.size() == 1 || !std::ranges::contains(row.cells, "0"))) return false;
-  if ((label_column(row) || path_column(row)) && (below.empty() || !label_column(below[0]))) return true;
-  if (is_fraction(row.cells[columns[0]])) return false;
   const std::size_t shift = !below.empty() && below[0].cells.size() == row.cells.size() + 1 ? 1 : 0;
   std::size_t fractions = 0;
   std::size_t numbers = 0;
@@ -111,7 +113,17 @@ bool is_counting_header(const Table& table, std::span<const Row> rows) {
     numbers +=
         count_in_column(below, column + shift, [](std::string_view cell) { return parse_number(cell).has_value(); });
   }
-  if (few) return (columns.size() > 2 || row.cells.size() == 2) && fractions != 0 && fractions == numbers;
+  const bool only_fractions = fractions != 0 && fractions == numbers;
+  const bool indexed = heads_row_numbers(heading_of(row.cells[0]), true);
+  const bool named = (label_column(row) || path_column(row)) && (below.empty() || !label_column(below[0]));
+  const bool plain = !is_fraction(row.cells[columns[0]]);
+  if ((indexed || named) && plain && only_fractions) return true;  // Perhaps only some of an array's columns.
+  if (!counts_up(row)) return false;
+  const bool few = columns.size() < kFewestTellingNumbers;
+  if (few && !indexed && (columns.size() == 1 || !std::ranges::contains(row.cells, "0"))) return false;
+  if (indexed || named) return true;
+  if (!plain) return false;
+  if (few) return (columns.size() > 2 || row.cells.size() == 2) && only_fractions;
   if (2 * fractions > numbers) return true;
   if (!std::ranges::is_sorted(columns, {}, [&](std::size_t column) { return parse_number(row.cells[column]); }) ||
       row.cells[columns[0]] != "0")
@@ -164,10 +176,10 @@ bool leads_with_row_numbers(std::span<const Row> body) {
 /// The last row above the vectors, if it fits them. R, and pandas if asked, leave out the heading of the row numbers.
 std::optional<Row> as_header(Row row, std::span<const Row> body) {
   const std::size_t width = body[0].cells.size();
-  const std::vector<std::size_t> counting = counting_columns(row);
-  for (const std::size_t column : counting)
+  for (const std::size_t column : position_columns(row)) {
     row.cells[column] = to_text(parse_number(row.cells[column]));  // Not "1.00".
-  const bool is_plain_header = label_column(row) || !counting.empty();
+  }
+  const bool is_plain_header = label_column(row) || counts_up(row);
   if (row.cells.size() + 1 == width && body.back().cells.size() == width && is_plain_header)
     row.cells.emplace(row.cells.begin());
   return row.cells.size() == width || (row.cells.size() > width && is_plain_header) ? std::optional(row) : std::nullopt;
@@ -226,8 +238,7 @@ void choose_headed_values(const Row& header, std::span<const Row> body, VectorCo
     if (const std::optional<Numbered> own = numbered(heading)) series[std::string(own->word)].push_back(column);
   }
   // Beside the numbers that pandas makes up for an array, a named column was added to describe it.
-  if (const auto bare = series.find("");
-      bare != series.end() && bare->second.size() > 1 && !counting_columns(header).empty()) {
+  if (const auto bare = series.find(""); bare != series.end() && bare->second.size() > 1 && counts_up(header)) {
     if (std::ranges::contains(header.cells, "0"))
       keep_values(form, [&](std::size_t column) { return std::ranges::binary_search(bare->second, column); });
     form.are_embeddings = true;
