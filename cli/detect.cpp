@@ -2,7 +2,7 @@
 
 #include "console.hpp"
 #include "facespace/base/error.hpp"
-#include "facespace/base/files.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/detect/scale_space.hpp"
 #include "facespace/detect/search.hpp"
 #include "facespace/detect/training.hpp"
@@ -138,7 +138,7 @@ class Detect final : public Verb {
       throw DataError(
           source, std::format("is smaller than the model's {}, so it has no map", to_text(face_space_->window().size)));
     }
-    if (map_.ends_with(".npy")) return write_file(map_, to_npy(distances_));
+    if (map_.ends_with(".npy")) return write_output(map_, kArrayFile, to_npy(distances_));
     write_image(map_, stretch_contrast({{{distances_.cols(), distances_.rows()}}, distances_}));
   }
 
@@ -164,7 +164,7 @@ class DetectTrain final : public Verb {
         {{"IMAGES", &images_, "Patches that the object fills, or a list with the columns path, x, y, width, height"},
          {"--backgrounds", &backgrounds_, "Pictures without the object, like those to be searched", Role::input,
           Need::optional},
-         {"-o,--output", &output_, "The detector file to write", Role::model}},
+         {"-o,--output", &output_, "The detector file to write", Role::model, Need::required, ModelKind::detector}},
         {options_of(options_)}};
   }
 
@@ -176,8 +176,8 @@ class DetectTrain final : public Verb {
     const auto boxed = std::ranges::count_if(examples, [](const DetectorExample& one) { return !one.boxes.empty(); });
     train_detector(examples, others, options_).save(output_);
     if (json) print_json({{"path", output_}, {"objects", objects.size()}, {"backgrounds", others.size()}});
-    print_message(std::format("Wrote {} from {} patches and {} boxes", output_, examples.size() - boxed,
-                              objects.size() - examples.size() + boxed));
+    print_message(std::format("Wrote {} from {} and {}", output_, counted(examples.size() - boxed, "patch", "patches"),
+                              counted(objects.size() - examples.size() + boxed, "box", "boxes")));
     if (others.empty() && boxed == 0)
       print_message("Note: only made-up backgrounds were used; --backgrounds gives fewer false boxes");
     return 0;

@@ -15,11 +15,14 @@ std::vector<std::string> opencv_seeds() {
   for (const OpenCvKind kind : {OpenCvKind::eigen, OpenCvKind::fisher, OpenCvKind::lbph}) {
     OpenCvModel file = OpenCvRecognizer(kind, 1, {1, 2, {1, 1}}).with(pictures, std::array{1, 1, 2}).to_file();
     file.names[1] = "ann";
-    for (const char* name : {"seed.yml", "seed.xml", "seed.yml.gz"}) {
+    for (const char* name : {"seed.yml", "seed.xml", "seed.json", "seed.yml.gz"}) {
       write_opencv_model(file, scratch(name));
       seeds.push_back(read_file(scratch(name)));
     }
   }
+  const std::string digits = "MWkgICAgICAgICAgICAgICAgICAgICAgAQAAAA==";
+  seeds.push_back("%YAML:1.0\nlabels:\n  data: !!binary |\n    " + digits + "\n");
+  seeds.push_back(R"({"labels": {"data": "$base64$)" + digits + "\"}}\n");
   return seeds;
 }
 

@@ -45,7 +45,7 @@ void check_schema_and_size(const Database& database, std::size_t file_size) {
   for (Statement row(database, "SELECT sql, type, name FROM sqlite_schema WHERE sql NOT NULL"); row.step();) {
     const std::string_view sql = row.bytes(0);
     if (std::ranges::contains(kAnalysisTables, sql)) continue;
-    if (schema == kSchema) {
+    if (schema == kSchema && !row.bytes(2).starts_with("sqlite_")) {
       throw ModelError(
           database.source(),
           std::format(
