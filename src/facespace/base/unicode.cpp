@@ -38,14 +38,14 @@ std::string respelled(std::string_view text, const auto& replacement) {
     result += text.substr(0, plain);
     text.remove_prefix(plain);
     if (text.empty()) return result;
-    const char* const first = text.data();
+    const std::string_view before = text;
     const CodePoint character = take_character(text);
     if (character == kStrayByte) {
-      result += std::format("\\x{:x}", static_cast<unsigned char>(*first));
+      result += std::format("\\x{:x}", static_cast<unsigned char>(before[0]));
     } else if (const std::optional<std::string> other = replacement(character)) {
       result += *other;
     } else {
-      result.append(first, text.data());
+      result += before.substr(0, before.size() - text.size());
     }
   }
 }

@@ -81,7 +81,7 @@ Layout vector_layout(std::span<const Entry> entries) {
 
 Layout likely_layout(std::span<const Entry> entries, const LoadOptions& options) {
   const std::size_t few = std::min<std::size_t>(entries.size(), 3);
-  const Layout vectors = vector_layout(entries.first(few));
+  Layout vectors = vector_layout(entries.first(few));
   if (vectors.values != 0) return vectors;
   const std::optional<Size> size = options.size ? options.size : commonest_size(sizes_of(entries, few));
   return size ? picture_layout(*size, options) : Layout{};

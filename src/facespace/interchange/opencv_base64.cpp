@@ -52,7 +52,7 @@ std::string decimal_list(std::string_view bytes) {
   std::string text;
   for (; bytes.size() >= sizeof(T); bytes.remove_prefix(sizeof(T))) {
     T value{};
-    std::memcpy(&value, bytes.data(), sizeof(T));
+    bytes.copy(reinterpret_cast<char*>(&value), sizeof(T));
     std::array<char, 32> digits{};
     text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr).push_back(' ');
   }
