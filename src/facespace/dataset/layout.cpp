@@ -72,12 +72,16 @@ Layout vector_layout(std::span<const Entry> entries) {
   for (const Entry& entry : entries) {
     if (const auto* vector = std::get_if<Samples>(&entry.content)) lengths.push_back({vector->cols(), 1});
   }
-  return {std::nullopt, commonest_size(lengths).value_or(Size{}).width};
+  Layout layout{.values = commonest_size(lengths).value_or(Size{}).width};
+  const auto headed =
+      std::ranges::find(entries, layout.values, [](const Entry& entry) { return entry.headings.names().size(); });
+  if (headed != entries.end()) layout.headings = headed->headings;
+  return layout;
 }
 
 Layout likely_layout(std::span<const Entry> entries, const LoadOptions& options) {
   const std::size_t few = std::min<std::size_t>(entries.size(), 3);
-  const Layout vectors = vector_layout(entries.first(few));
+  Layout vectors = vector_layout(entries.first(few));
   if (vectors.values != 0) return vectors;
   const std::optional<Size> size = options.size ? options.size : commonest_size(sizes_of(entries, few));
   return size ? picture_layout(*size, options) : Layout{};

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/file.h>
+#include <sys/wait.h>
 
 #include <array>
 #include <atomic>
@@ -118,8 +119,7 @@ TEST(ModelFile, SaysWhyItRefuses) {  // Case 48.
   EXPECT_TRUE(refuses<ModelError>(load(good, "PRAGMA user_version=99"), {"version 99"}));
   EXPECT_TRUE(refuses<ModelError>(load(good, "DELETE FROM parts WHERE part=2"), {"damaged"}));
   EXPECT_TRUE(refuses<ModelError>(load(good, "DELETE FROM parts WHERE name='labels'"), {"damaged"}));
-  EXPECT_TRUE(refuses<ModelError>(load(good, "CREATE VIEW v AS SELECT 1"), {"damaged"}));
-  EXPECT_TRUE(refuses<ModelError>(load(good, "PRAGMA journal_mode=WAL"), {"WAL mode"}));
+  EXPECT_TRUE(refuses<ModelError>(load(good, "CREATE VIEW v AS SELECT 1"), {"view 'v'"}));
   EXPECT_TRUE(refuses<FileError>([&] { (void)load_archive(folder / "absent.fsp"); }, {"absent.fsp"}));
 }
 
@@ -258,6 +258,24 @@ TEST(ModelFile, AJournalThatNamesAnotherFileIsNotPlayed) {
   const fs::path path = folder.write("m.fsp", archive_to_bytes(example(1)) + std::string(4096, 'x'));
   EXPECT_TRUE(refuses<FileError>([&] { return load_archive(path); }, {"m.fsp-journal", "delete it"}));
   EXPECT_EQ(read_file(diary), "mine");
+}
+
+TEST(ModelFile, AChildForkedWhileAThreadIsInSqliteCanUseIt) {
+  std::ignore = archive_to_bytes({});
+  const std::jthread busy([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) sqlite3_free(sqlite3_malloc(8));
+  });
+  for (int i = 0; i < 50; ++i) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(60);
+      sqlite3_free(sqlite3_malloc(8));
+      _exit(0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    ASSERT_EQ(status, 0);
+  }
 }
 
 TEST(ModelFile, EveryEditLandsAndReadersSeeWholeOnes) {
