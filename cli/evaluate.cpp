@@ -1,6 +1,6 @@
 #include "console.hpp"
 #include "facespace/base/error.hpp"
-#include "facespace/base/files.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/report/report.hpp"
 #include "verb.hpp"
 
@@ -37,7 +37,7 @@ class Evaluate final : public Verb {
     const Evaluation evaluation = test_.empty() ? evaluate(images, options_) : evaluate(images, test, options_);
     print_text(json ? evaluation_json(evaluation) : evaluation_table(evaluation));
     print_notes(evaluation.notes);
-    if (!csv_.empty()) write_file(csv_, evaluation_csv(evaluation));
+    if (!csv_.empty()) write_output(csv_, kTableFile, evaluation_csv(evaluation));
     if (!report_.empty()) write_report(evaluation, report_);
     print_written({csv_, report_});
     return 0;

@@ -68,11 +68,12 @@ void add_file_content(Input& input, const nb::bytes& content, bool colour, std::
   input.collection.entries.push_back(std::move(entry));
 }
 
-void add_vector(Input& input, const Array& array, std::string source) {
+void add_vector(Input& input, const Array& array, const std::vector<std::string>& headings, std::string source) {
   input.arrays.push_back(array);
   const SamplesView row =
       borrow_rows(array).visit([](auto column) { return SamplesView(MatrixView(column.data(), 1, column.rows())); });
-  input.collection.entries.push_back({.source = std::move(source), .content = narrowed({row, nullptr})});
+  input.collection.entries.push_back(
+      {.source = std::move(source), .content = narrowed({row, nullptr}), .headings = input::headings_of(headings)});
 }
 
 void add_pictures(Input& input, const Array& array, Range range, bool bgr, const std::string& name) {
@@ -86,14 +87,20 @@ void add_pictures(Input& input, const Array& array, Range range, bool bgr, const
          }));
 }
 
-void add_vectors(Input& input, const Array& array, const std::string& name) {
+void add_vectors(Input& input, const Array& array, const std::vector<std::string>& headings, const std::string& name) {
   input.arrays.push_back(array);
   const Samples rows = borrow_rows(array);
-  append(input, unlocked([&] { return input::split_rows(narrowed(rows), std::nullopt, name); }));
+  Collection found = unlocked([&] { return input::split_rows(narrowed(rows), std::nullopt, name); });
+  if (!headings.empty()) {
+    const Headings shared = input::headings_of(headings);
+    for (Entry& entry : found.entries) entry.headings = shared;
+  }
+  append(input, std::move(found));
 }
 
 void set_labels(Input& input, std::vector<std::string> labels, const std::string& kind) {
   for (std::size_t i = 0; i < labels.size(); ++i) input.collection.entries.at(i).label = std::move(labels[i]);
+  input::normalise_labels(input.collection);
   parse_text(kind, input.collection.label_kind);
 }
 

@@ -55,7 +55,7 @@ nb::list answer_rows(std::span<const Answer> answers) {
 }
 
 nb::tuple layout_of(const GalleryForm& form) {
-  const auto& [shape, values] = form.layout;
+  const auto& [shape, values, headings] = form.layout;
   if (shape) return nb::make_tuple(values, nb::make_tuple(shape->size.height, shape->size.width, shape->channels));
   return form.lacks_size ? nb::make_tuple(values, nb::tuple()) : nb::make_tuple(values, nb::none());
 }

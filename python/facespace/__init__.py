@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from ._evaluate import Evaluation as Evaluation
     from ._evaluate import Result as Result
     from ._evaluate import evaluate as evaluate
+    from ._input import TextFile as TextFile
     from ._labels import Label as Label
     from ._landmarks import Marked as Marked
     from ._landmarks import read_landmarks as read_landmarks
@@ -101,6 +102,7 @@ else:
         ],
         "_estimators": ["LDA", "PCA"],
         "_evaluate": ["Evaluation", "Result", "evaluate"],
+        "_input": ["TextFile"],
         "_labels": ["Label"],
         "_landmarks": ["Marked", "read_landmarks", "write_landmarks"],
         "_model_file": ["ModelFile"],

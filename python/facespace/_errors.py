@@ -38,7 +38,7 @@ class FacespaceWarning(UserWarning):
 
 def in_python_terms(message: str) -> str:
     """Respell the command line's options in a message of the library's as keywords."""
-    message = message.replace("`facespace info`", "info()")
+    message = message.replace("`facespace info`", "info()").replace("with --encoding", "with TextFile(path, encoding)")
     return re.sub(
         r"\b(with|use|raise|give|or) --([a-z][a-z-]*)",
         lambda found: f"{found[1]} {found[2].replace('-', '_')}",

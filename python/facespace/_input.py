@@ -1,8 +1,10 @@
 """From paths, arrays and PIL images to the library's entries."""
 
+import codecs
 import os
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -36,6 +38,34 @@ class Ranged:
 
     values: Any
     white: _core.Range
+
+
+@dataclass(frozen=True)
+class TextFile:
+    """The path of a list, a table or labels in a code page: `TextFile("faces.csv", "windows-1252")`."""
+
+    path: Path
+    encoding: str
+
+    def __fspath__(self) -> str:
+        return os.fsdecode(self.path)
+
+
+def _encoding_of(path: object) -> dict[str, str]:
+    """As an option. Python's spelling of a name, such as latin-1, is not always iconv's."""
+    if not isinstance(path, TextFile):
+        return {}
+    with suppress(LookupError):
+        return {
+            "encoding": codecs.lookup(path.encoding).name.replace("_", "-").replace("-le", "le").replace("-be", "be")
+        }
+    return {"encoding": path.encoding}
+
+
+def _headings_of(values: object) -> list[str]:
+    """Of a data frame, or of one of its rows."""
+    names = getattr(values, "columns", getattr(values, "index", ()))
+    return list(map(str, names)) if isinstance(names, Iterable) else []
 
 
 def checked_output(path: Path) -> Path:
@@ -143,7 +173,8 @@ class _Gatherer:
     def _add_items(self, items: Iterable[Any]) -> None:
         for are_paths, group in groupby(items, is_path):
             if are_paths:
-                self.found.add_paths([_checked_path(path) for path in group], self._path_options)
+                for encoding, paths in groupby(group, _encoding_of):
+                    self.found.add_paths([_checked_path(path) for path in paths], self._path_options | encoding)
             else:
                 for item in group:
                     self._add_one(item)
@@ -156,7 +187,7 @@ class _Gatherer:
             if self._faults is None:
                 raise
             self._faults[source] = str(error)
-            self.found.add_vector(np.empty(0), source)
+            self.found.add_vector(np.empty(0), [], source)
 
     def _add_named(self, item: object, source: str) -> None:
         if type(item) is not np.ndarray and is_upload(item):
@@ -170,7 +201,7 @@ class _Gatherer:
         if self._shape and array.shape == (self._values,):
             array = array.reshape(self._shape)
         if array.ndim == 1:
-            self.found.add_vector(array, source)
+            self.found.add_vector(array, _headings_of(item), source)
         elif array.ndim == 2 or (array.ndim == 3 and 0 < array.shape[2] <= _MOST_CHANNELS):
             self.found.add_picture(array, white, bgr, source)
         else:
@@ -195,7 +226,7 @@ class _Gatherer:
         if array.ndim == 2 and self._shape:
             array = array.reshape(-1, *self._shape)
         if array.ndim == 2:
-            self.found.add_vectors(array, self._name)
+            self.found.add_vectors(array, _headings_of(values), self._name)
         else:
             self.found.add_pictures(array, white, self._bgr, self._name)
         return False
@@ -241,7 +272,7 @@ def gather_labelled(
     # A lone name makes sense only for joining a model; else it is a file's.
     in_file = isinstance(labels, os.PathLike) or (isinstance(labels, str) and kind is None)
     options = {"label_from": label_from, "labels": labels if in_file else None}
-    gatherer = _Gatherer(bgr, layout, name, _options.texts_of(options))
+    gatherer = _Gatherer(bgr, layout, name, _options.texts_of(options) | _encoding_of(labels))
     gatherer.add(images)
     found = gatherer.found
     if len(found) == 0:

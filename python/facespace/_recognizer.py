@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -86,6 +87,8 @@ class Recognizer(Parameters, Editable):
     def score(self, images: Images, labels: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The share of `images` for which `predict` gives their label."""
         predicted, expected = np.ravel(self.predict(images)), np.ravel(labels)
+        if expected.dtype.kind in "UO":
+            expected = array_of([normalize("NFC", x) if isinstance(x, str) else x for x in expected.tolist()])
         if len(predicted) != len(expected):
             raise DataError(f"there are {len(predicted)} images but {len(expected)} labels; give one for each")
         weights = None if sample_weight is None else np.asarray(sample_weight, float)

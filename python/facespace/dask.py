@@ -19,7 +19,7 @@ from . import _core
 from ._errors import DataError, OptionError
 from ._estimators import LDA, PCA
 from ._incremental import Projection
-from ._input import Ranged, gather_labelled, is_path, numbers_of
+from ._input import Ranged, TextFile, gather_labelled, is_path, numbers_of
 from ._recognizer import Recognizer
 from ._results import Answer
 from ._uploads import content_of, is_upload
@@ -204,6 +204,8 @@ def _seen_from(folder: str, paths: Any) -> Any:
     """A worker may have started in another folder, where a relative path names other files."""
     if isinstance(paths, (list, tuple)):
         return [_seen_from(folder, path) for path in paths]
+    if isinstance(paths, TextFile):
+        return TextFile(_seen_from(folder, paths.path), paths.encoding)
     if is_path(paths) and folder != os.getcwd():
         return os.path.join(folder, os.fsdecode(paths))
     return paths

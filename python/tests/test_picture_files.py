@@ -191,6 +191,7 @@ TIFFS = {
     "floats": (lambda: tiff(np.float32(RGB / 255), byteorder=">"), RGB),
     "doubles up to 255": (lambda: tiff(np.float64(RGB)), RGB),
     "wide integers up to 255": (lambda: saved(Image.fromarray(np.int32(GREY)), "TIFF"), GREY),
+    "floats up to 65535": (lambda: tiff(np.float32(GREY) * 257), GREY),
     "16 bits": (lambda: tiff(RGB * np.uint16(257), byteorder=">", compression="zlib", predictor=True), RGB),
     "zero is white": (lambda: tiff(~(GREY * np.uint16(257)), photometric="miniswhite"), GREY),
     "planes": (
@@ -235,7 +236,7 @@ def test_compressed_tiff(read, tmp_path, options):
 
 
 @pytest.mark.parametrize(
-    "values", [np.float32(GREY) * 257, np.float32(RUBBISH) / 128 - 1, np.int16(GREY) * 16, GREY * np.nan]
+    "values", [np.float32(GREY) * 100, np.float32(RUBBISH) / 128 - 1, np.int16(GREY) * 16, GREY * np.nan]
 )
 def test_a_tiff_of_unknown_range_is_refused(read, values):
     with pytest.raises(facespace.DataError, match="does not say what white is"):

@@ -45,7 +45,8 @@ bool is_ready(const Entry& entry, const Target& target) {
     return image->shape == target.layout.shape && image->shape.size == target.usual;
   }
   const auto* vector = std::get_if<Samples>(&entry.content);
-  return vector != nullptr && vector->rows() == 1 && vector->cols() == target.layout.values;
+  return vector != nullptr && vector->rows() == 1 && vector->cols() == target.layout.values &&
+         entry.headings.in_order_of(target.layout.headings);
 }
 
 /// The entries' own memory, if they are ready and lie one after another in it.
@@ -133,6 +134,13 @@ class Loader {
 
   void load(std::size_t i, const Samples& vector) {
     check_values(entries_[i], vector);
+    if (const Headings& own = entries_[i].headings;
+        !own.in_order_of(target_.layout.headings) && vector.cols() == own.names().size()) {
+      const std::vector<std::size_t> positions = own.positions_of(target_.layout.headings, entries_[i].source);
+      return vector.visit([&](auto view) {
+        std::ranges::transform(positions, rows_.row(i).begin(), [&](std::size_t column) { return view(0, column); });
+      });
+    }
     if (!is_ready(entries_[i], target_)) {
       const std::optional<Shape>& shape = target_.layout.shape;
       throw DataError(

@@ -14,6 +14,7 @@ namespace facespace {
 struct Layout {
   std::optional<Shape> shape;
   std::size_t values = 0;
+  Headings headings;  ///< Of vectors from a table. Those of other tables are brought into this order.
 
   bool operator==(const Layout&) const = default;
 };

@@ -1,14 +1,12 @@
 #include "facespace/detect/search.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include "facespace/base/error.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/dataset/dataset.hpp"
+#include "facespace/image/canvas.hpp"
 #include "facespace/image/convert.hpp"
 #include "facespace/image/decode.hpp"
-#include "facespace/image/mat.hpp"
 
 namespace facespace {
 
@@ -45,21 +43,15 @@ std::vector<Sighting> search_entries(std::span<const Entry> entries, const Finde
 }
 
 Image outline_faces(const Image& image, std::span<const Face> faces) {
-  const Shape shape{image.shape.size, 3};
-  auto pixels = Matrix<std::uint8_t>::uninitialized(shape.size.height, shape.size.width * shape.channels);
-  conform_into(image, shape, pixels.values());
-  cv::Mat canvas = as_mat(pixels.view(), shape.channels);
-  const cv::Scalar green(40, 220, 90);
+  Canvas canvas(image);
   for (const Face& face : faces) {
-    const cv::Rect box = cv::Rect_<std::size_t>(face.box.x, face.box.y, face.box.width, face.box.height);
-    const int stroke = 1 + box.width / 80;
-    cv::rectangle(canvas, box, green, stroke);
+    canvas.outline(face.box, Canvas::kGreen);
     if (!face.eyes) continue;
     for (const Point& point : {(*face.eyes)[0], (*face.eyes)[1], *face.mouth}) {
-      cv::circle(canvas, cv::Point2d(point.x, point.y), stroke, green, cv::FILLED);
+      canvas.mark(point, face.box, Canvas::kGreen);
     }
   }
-  return {shape, std::move(pixels)};
+  return std::move(canvas).finish();
 }
 
 }  // namespace facespace

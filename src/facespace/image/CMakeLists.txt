@@ -1,9 +1,9 @@
 facespace_layer(image
-  HEADERS affine.hpp arrays.hpp caption.hpp convert.hpp decode.hpp encode.hpp format.hpp frames.hpp image.hpp montage.hpp
+  HEADERS affine.hpp arrays.hpp convert.hpp decode.hpp encode.hpp format.hpp frames.hpp image.hpp montage.hpp
           warp.hpp
   SOURCES arrays.cpp bmp.cpp codecs.cpp convert.cpp decode.cpp encode.cpp format.cpp image.cpp jpeg.cpp jpeg_write.cpp
           montage.cpp plugin.cpp png.cpp png_write.cpp pnm.cpp shrink.cpp tags.cpp unfilter.cpp
-          affine.cpp byte_stream.cpp canvas.cpp caption.cpp frames.cpp warp.cpp y4m.cpp
+          affine.cpp byte_stream.cpp canvas.cpp frames.cpp warp.cpp y4m.cpp
   LIBRARIES deps::deflate deps::jpeg deps::opencv_core deps::opencv_imgproc
   TESTS convert_test.cpp decode_test.cpp
   TEST_LIBRARIES deps::deflate deps::opencv_core deps::opencv_imgproc)

@@ -1,7 +1,7 @@
 #include "facespace/image/encode.hpp"
 
 #include "facespace/base/error.hpp"
-#include "facespace/base/files.hpp"
+#include "facespace/base/output_kind.hpp"
 #include "facespace/image/codecs.hpp"
 #include "facespace/image/convert.hpp"
 
@@ -14,6 +14,10 @@ std::string encoded(const Image& image, const codecs::Codec& codec) {
   auto rounded = Matrix<std::uint8_t>::uninitialized(image.pixels.rows(), image.pixels.cols());
   conform_into(image, image.shape, rounded.values());
   return codec.encode(image.shape, rounded);
+}
+
+bool is_picture(std::string_view start, const std::filesystem::path& /*file*/) {
+  return format_by_content(start).has_value();
 }
 
 }  // namespace
@@ -31,7 +35,7 @@ ImageFormat format_to_write(const std::filesystem::path& path) {
 }
 
 void write_image(const std::filesystem::path& path, const Image& image) {
-  write_file(path, encoded(image, codecs::codec_of(format_to_write(path))));
+  write_output(path, {"a picture", is_picture}, encoded(image, codecs::codec_of(format_to_write(path))));
 }
 
 }  // namespace facespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "facespace/detect/search.hpp"
-#include "facespace/image/caption.hpp"
+#include "facespace/image/canvas.hpp"
 #include "facespace/recipe/framing.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/model.hpp"
@@ -80,16 +80,18 @@ FaceDataset load_alike(std::span<const Entry> entries, const Layout& layout, con
 }
 
 Image annotate(const Image& picture, std::span<const Answer> answers) {
-  std::vector<Face> faces;
-  std::vector<Caption> captions;
+  Canvas canvas(picture);
+  const auto colour = [](const Answer& answer) { return answer.label() ? Canvas::kGreen : Canvas::kRed; };
+  for (const Answer& answer : answers) {
+    if (answer.face) canvas.outline(answer.face->box, colour(answer));
+  }
+  // Names come last, so that no outline crosses one.
   for (const Answer& answer : answers) {
     const Box box = answer.face ? answer.face->box : Box{0, 0, picture.shape.size.width, picture.shape.size.height};
-    if (answer.face) faces.push_back({box});
-    captions.push_back({answer.label().value_or(answer.verdict == Verdict::unknown ? "unknown" : "not a face"),
-                        {static_cast<double>(box.x), static_cast<double>(box.y)},
-                        std::min(box.width, picture.shape.size.height / 2) / 8});
+    canvas.caption(answer.label().value_or(answer.verdict == Verdict::unknown ? "unknown" : "not a face"), box,
+                   colour(answer));
   }
-  return with_captions(outline_faces(picture, faces), captions);
+  return std::move(canvas).finish();
 }
 
 }  // namespace facespace

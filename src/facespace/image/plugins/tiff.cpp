@@ -175,13 +175,18 @@ class TiffReader {
     }
   }
 
-  /// For floats and wide or signed integers, 1 or 255, as for arrays. There is room for a filter's overshoot.
+  /// Floats and wide or signed integers are judged as arrays are.
   template <class T>
   [[nodiscard]] float white_of(const Matrix<T>& values) const {
     if (has_own_white()) return static_cast<float>((1U << bits_) - 1);
-    const auto [lowest, highest] = std::ranges::minmax(values.values());
-    const bool numbers = std::ranges::none_of(values.values(), [](float value) { return std::isnan(value); });
-    if (numbers && lowest >= -highest / 4.0F && highest <= 1.5F * 255) return highest <= 1.5F ? 1 : 255;
+    Range range = Range::automatic;
+    try {
+      if (first_unusable_row(values) == values.rows()) range = range_of(spread_of(values));
+    } catch (const DataError&) {
+      range = Range::automatic;  // Its cure is one for arrays.
+    }
+    if (range == Range::unit || range == Range::byte) return range == Range::unit ? 1 : 255;
+    if (range == Range::word) return UINT16_MAX;
     throw DataError(
         source_,
         "has values that run neither from 0 to 1 nor from 0 to 255, and does not say what white is; save it "
