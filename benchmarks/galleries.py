@@ -83,7 +83,9 @@ def photos(folder: str, usual: str, odd: str, person: str) -> Source:
     paths = sorted(path for path in (data_folder() / folder).iterdir() if re.search(f"{usual}|{odd}", path.name))
     names = sorted({re.findall(person, path.name)[0] for path in paths})
     parts = [[path for path in paths if re.search(pattern, path.name)] for pattern in (usual, odd)]
-    return Source(*(aligned(part, lambda path: f"{names.index(re.findall(person, path.name)[0]):03}") for part in parts))
+    return Source(
+        *(aligned(part, lambda path: f"{names.index(re.findall(person, path.name)[0]):03}") for part in parts)
+    )
 
 
 def lfw() -> Source:
@@ -228,6 +230,13 @@ def mixed_sources(draw: Draw) -> Case:
     return with_other_source(draw, "mixed sources", int(draw.random.integers(2, max(len(draw.people), 2) + 1)))
 
 
+def other_camera(draw: Draw) -> Case:
+    """Nobody is enrolled from the strangers' source."""
+    other = draw.other_source()
+    strangers = draw.some(other, np.unique(other.labels), MOST_STRANGERS)
+    return Case("other camera", draw.name, draw.gallery, draw.members, strangers)
+
+
 def bursts(draw: Draw) -> Case:
     def next_frame(image: Images) -> Images:
         move = np.column_stack([np.eye(2), draw.random.normal(0, image.shape[1] / 150, 2)])
@@ -271,6 +280,8 @@ def cases(sources: Sequence[str], repeats: int, kinds: Sequence[Callable[[Draw],
     """`repeats` galleries of each kind from each source, and three times as many tidy ones."""
     for kind in kinds:
         for name in sources:
+            if name in OBJECTS and kind in (second_camera, mixed_sources, other_camera):
+                continue  # The other sources are all of faces.
             for repeat in range(repeats * (3 if kind is tidy else 1)):
                 least = 4 if kind in (twins, grown, shrunk) else 1
                 yield kind(Draw(name, generator(kind.__name__, name, repeat), least_people=least))

@@ -133,6 +133,33 @@ class Rename final : public Verb {
   EditOptions options_;
 };
 
+class Calibrate final : public Verb {
+ public:
+  Usage usage() override {
+    return {"calibrate",
+            "Set the threshold from your own test photos and strangers, or outright",
+            "facespace calibrate people.fsp strangers/ new-photos/ann new-photos/bob\n"
+            "facespace calibrate people.fsp --false-accept 0.001\n"
+            "facespace calibrate people.fsp --threshold 0.12",
+            {{"MODEL", &model_, kEditedModelHelp}, {"IMAGES", &images_, kImagesHelp, Role::input, Need::optional}},
+            {options_of(options_), options_of(input_)},
+            "Pictures with an enrolled person's label measure how many members are turned away. All others are taken "
+            "as strangers. None is enrolled."};
+  }
+
+  int run() override {
+    const Collection images = images_.empty() ? Collection() : read(images_, input_);
+    report(edit_file(model_, [&](const Recognizer& old) { return old.calibrate(images, options_); }), model_, json);
+    return 0;
+  }
+
+ private:
+  std::string model_;
+  std::vector<std::string> images_;
+  CalibrateOptions options_;
+  InputOptions input_;
+};
+
 class Merge final : public Verb {
  public:
   Usage usage() override {
@@ -163,6 +190,7 @@ void add_edit_verbs(Verbs& verbs) {
   verbs.push_back(std::make_unique<Remove>());
   verbs.push_back(std::make_unique<Rename>());
   verbs.push_back(std::make_unique<Merge>());
+  verbs.push_back(std::make_unique<Calibrate>());
 }
 
 }  // namespace facespace::cli

@@ -73,6 +73,7 @@ class Verify final : public Verb {
  public:
   Usage usage() override {
     std::vector<Option> options = only_option("false-accept", options_of(options_));
+    options.append_range(only_option("threshold", options_of(options_)));
     options.emplace_back("face", "N", options_.face,
                          "Which face of a photo with several, where 1 is the largest; N,M gives A's and B's");
     options.append_range(only_option("min-size", options_of(options_)));

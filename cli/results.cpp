@@ -1,6 +1,7 @@
 #include "results.hpp"
 
 #include <format>
+#include <map>
 
 #include "console.hpp"
 #include "json.hpp"
@@ -19,7 +20,8 @@ Json json_of(const Answer& answer) {
           {"candidates", std::move(candidates)},
           {"strangeness", answer.strangeness},
           {"face_space_distance", or_null(answer.face_space_distance)},
-          {"box", answer.face ? cli::json_of(answer.face->box) : Json()}};
+          {"box", answer.face ? cli::json_of(answer.face->box) : Json()},
+          {"advice", or_null(answer.advice)}};
 }
 
 std::string short_number(double value) {
@@ -49,6 +51,18 @@ void append_rows(const Answer& answer, std::vector<TableRow>& rows) {
   }
 }
 
+/// Each piece once, with the first picture that it is for.
+void print_advice(std::span<const Answer> answers) {
+  std::map<std::string_view, std::vector<const Answer*>> by_advice;
+  for (const Answer& answer : answers) {
+    if (answer.advice && answer.verdict == Verdict::unknown) by_advice[*answer.advice].push_back(&answer);
+  }
+  for (const auto& [advice, given] : by_advice) {
+    const std::string more = given.size() > 1 ? std::format(" and {} more", given.size() - 1) : "";
+    print_message(std::format("Note on {}{}: {}", given.front()->source, more, advice));
+  }
+}
+
 std::vector<TableRow> facts_of(const Recognizer& model) {
   std::vector<TableRow> rows;
   for (const auto& [heading, value] : describe(model)) rows.push_back({heading, value});
@@ -64,6 +78,7 @@ std::size_t print_answers(std::span<const Answer> answers, bool json) {
     if (!answer.error) json ? print_json(json_of(answer)) : append_rows(answer, rows);
   }
   if (rows.size() > 1) print_table(rows);
+  if (!json) print_advice(answers);
   std::size_t failures = 0;
   for (const Answer& answer : answers) {
     if (!answer.error) continue;
@@ -90,11 +105,13 @@ void print_verification(const Verification& result, bool json) {
     return print_json({{"same", result.same},
                        {"distance", result.distance},
                        {"strangeness", result.strangeness},
-                       {"threshold", result.threshold}});
+                       {"threshold", result.threshold},
+                       {"advice", or_null(result.advice)}});
   }
   print_line(std::format("{}: distance {}, strangeness {:.3f} (the same person is below {:.3f})",
                          result.same ? "same" : "different", short_number(result.distance), result.strangeness,
                          result.threshold));
+  if (result.advice) print_message("Note: " + *result.advice);
 }
 
 void print_model(const Recognizer& model, bool json) {

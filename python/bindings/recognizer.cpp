@@ -59,7 +59,7 @@ nb::tuple verify(const Recognizer& model, const Input& input, const std::optiona
     return label ? model.verify_claim(entries.at(0), *label, options)
                  : model.verify(entries.at(0), entries.at(1), options);
   });
-  return nb::make_tuple(result.same, result.distance, result.strangeness, result.threshold);
+  return nb::make_tuple(result.same, result.distance, result.strangeness, result.threshold, result.advice);
 }
 
 /// Among the sources that start with `prefix`; 0 if there is none.
@@ -105,6 +105,14 @@ void bind_edits(Class& model) {
              const auto options = parse_options<EditOptions>(texts);
              return unlocked([&] { return self.add(input.collection, options); });
            })
+      .def(
+          "calibrate",
+          [](const Recognizer& self, const Input* input, const nb::dict& texts) {
+            const auto options = parse_options<CalibrateOptions>(texts);
+            const Collection none;
+            return unlocked([&] { return self.calibrate(input != nullptr ? input->collection : none, options); });
+          },
+          nb::arg().none(), nb::arg())
       .def("remove",
            [](const Recognizer& self, const std::vector<std::string>& names, const nb::dict& texts) {
              const auto options = parse_options<EditOptions>(texts);
@@ -187,6 +195,7 @@ void bind_recognizer(nb::module_& module) {
   module.def("train_options", [] { return describe_options<TrainOptions>(); });
   module.def("query_options", [] { return describe_options<QueryOptions>(); });
   module.def("edit_options", [] { return describe_options<EditOptions>(); });
+  module.def("calibrate_options", [] { return describe_options<CalibrateOptions>(); });
   module.def("import_options", [] { return describe_options<ImportOptions>(); });
   module.def("export_options", [] { return describe_options<ExportOptions>(); });
   Class model(module, "Model");

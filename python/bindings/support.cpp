@@ -49,7 +49,7 @@ nb::list answer_rows(std::span<const Answer> answers) {
     }
     rows.append(nb::make_tuple(answer.source, to_text(answer.verdict), candidates, answer.strangeness,
                                answer.face_space_distance, answer.error,
-                               answer.face ? nb::object(to_tuple(answer.face->box)) : nb::none()));
+                               answer.face ? nb::object(to_tuple(answer.face->box)) : nb::none(), answer.advice));
   }
   return rows;
 }

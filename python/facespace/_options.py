@@ -37,6 +37,7 @@ class _SharedOptions(TypedDict, total=False):
     neighbors: int
     grid: Size
     false_accept: float
+    threshold: float | None
     closed_set: bool
 
 
@@ -72,9 +73,16 @@ class LabelOptions(TrainOptions, total=False):
     truth: bool
 
 
+class CalibrateOptions(TypedDict, total=False):
+    false_accept: float | None
+    threshold: float | None
+    skip_bad: bool
+
+
 class QueryOptions(TypedDict, total=False):
     top: int
     false_accept: float | None
+    threshold: float | None
     closed_set: bool
     face: int | None
     min_size: int | None

@@ -17,6 +17,7 @@ from ._labels import Label, array_of, text_of_name
 from ._labels import texts_of as label_texts
 from ._options import (
     TRAIN_DEFAULTS,
+    CalibrateOptions,
     EditOptions,
     ExportOptions,
     ImportOptions,
@@ -118,6 +119,7 @@ class Recognizer(Parameters, Editable):
         *,
         label: Label | None = None,
         false_accept: float | None = None,
+        threshold: float | None = None,
         face: int | tuple[int, int] | None = None,
         min_size: int | None = None,
     ) -> Verification:
@@ -130,7 +132,7 @@ class Recognizer(Parameters, Editable):
         trained = self._trained()
         found = gather_each([picture] if other is None else [picture, other], self.bgr, trained.layout)
         claim = None if label is None else trained.text_of(label)
-        options = texts_of({"false_accept": false_accept, "face": face, "min_size": min_size})
+        options = texts_of({"false_accept": false_accept, "threshold": threshold, "face": face, "min_size": min_size})
         return Verification(*trained.model.verify(found, claim, options))
 
     @takes(_core.edit_options())
@@ -147,6 +149,29 @@ class Recognizer(Parameters, Editable):
             old = self._trained()
             found = gather_labelled(images, labels, label_from, self.bgr, old.layout, old.unused_name(), old.label_kind)
             self._current = Trained(old.model.add(found, texts_of(options)), old.additions + 1)
+        return self
+
+    @takes(_core.calibrate_options())
+    def calibrate(
+        self,
+        images: Images | None = None,
+        labels: Labels | None = None,
+        *,
+        label_from: str | None = None,
+        **options: Unpack[CalibrateOptions],
+    ) -> Self:
+        """Set the threshold from test pictures of your own, or outright. None of them is enrolled.
+
+        Those with an enrolled person's label measure how many members are turned away. All others are strangers.
+        """
+        with self._editing:
+            old = self._trained()
+            found = None
+            if images is not None:
+                found = gather_labelled(images, labels, label_from, self.bgr, old.layout, kind=old.label_kind)
+            self._current = Trained(old.model.calibrate(found, texts_of(options)), old.additions)
+            chosen = values_of(self._current.model.options())
+            self.set_params(**{name: chosen[name] for name in ("false_accept", "threshold", "closed_set")})
         return self
 
     def remove(self, *names: Label | Path, keep_basis: bool = False) -> Self:

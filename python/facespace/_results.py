@@ -41,15 +41,17 @@ class Answer:
     """Why the picture could not be read; only with `skip_bad`."""
     box: tuple[int, int, int, int] | None = None
     """The face's x, y, width and height, if the model works on photos and found one."""
+    advice: str | None = None
+    """What would help, if the verdict is unknown for lack of evidence."""
 
 
 def answer_of(row: "_core._Answer", label_of: Callable[[str], Label]) -> Answer:
-    source, verdict, nearest, strangeness, face_space_distance, error, box = row
+    source, verdict, nearest, strangeness, face_space_distance, error, box, advice = row
     if error:
         return Answer(source, "error", None, [], float("inf"), None, error)
     candidates = [Candidate(label_of(text), distance, image) for text, distance, image in nearest]
     label = candidates[0].label if verdict == "match" else None
-    return Answer(source, verdict, label, candidates, strangeness, face_space_distance, box=box)
+    return Answer(source, verdict, label, candidates, strangeness, face_space_distance, box=box, advice=advice)
 
 
 @dataclass(slots=True)
@@ -61,6 +63,8 @@ class Verification:
     strangeness: float
     """`same` needs it below `threshold`."""
     threshold: float
+    advice: str | None = None
+    """What would help, if they count as different for lack of evidence."""
 
     def __bool__(self) -> bool:
         return self.same

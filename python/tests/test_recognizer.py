@@ -34,6 +34,7 @@ def model(faces):
     return Recognizer("eigenfaces").fit(faces.train, faces.labels)
 
 
+@pytest.mark.filterwarnings("ignore:The mean picture shows no face")
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_recognises_and_survives_a_file(faces, tmp_path, method):
     model = Recognizer(method).fit(faces.train, faces.labels)

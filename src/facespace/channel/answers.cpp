@@ -4,7 +4,7 @@
 #include <map>
 
 #include "facespace/base/quantile.hpp"
-#include "facespace/recognize/calibration.hpp"
+#include "facespace/recognize/cohort.hpp"
 
 namespace facespace::channel {
 namespace {

@@ -6,7 +6,7 @@
 #include "facespace/base/progress.hpp"
 #include "facespace/base/quantile.hpp"
 #include "facespace/channel/clusters.hpp"
-#include "facespace/recognize/calibration.hpp"
+#include "facespace/recognize/cohort.hpp"
 
 namespace facespace::channel {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "facespace/base/quantile.hpp"
 #include "facespace/channel/clusters.hpp"
-#include "facespace/recognize/calibration.hpp"
+#include "facespace/recognize/cohort.hpp"
 #include "facespace/recognize/methods.hpp"
 
 // A large or named cluster is a core, and any other a satellite. A satellite, such as the views from far
@@ -95,9 +95,9 @@ std::uint32_t preferred_core(const Vote& vote, std::span<const Leaning> members,
   const std::vector<Hit> ranking = vote.ranking(members);
   if (ranking.empty()) return kNone;
   const std::span<const Hit> others = std::span(ranking).subspan(1);
-  const Calibration scale{.usual_spread = others.size() >= kFewestToCompare ? Cohort(others).spread : least_spread};
+  const double spread = others.size() >= kFewestToCompare ? Cohort(others).spread : least_spread;
   const double chance = members.size() == 1 ? kChanceAlone : kChanceTogether;
-  if (scale.standout(ranking[0].distance, Cohort(others)) <= standout_by_chance(chance, ranking.size())) return kNone;
+  if (Cohort(others).standout(ranking[0].distance, spread) <= standout_by_chance(chance, ranking.size())) return kNone;
   const auto agreeing = std::ranges::count_if(members, [&](const Leaning& member) {
     return !member.nearest.empty() && vote.ranking({&member, 1})[0].person == ranking[0].person;
   });

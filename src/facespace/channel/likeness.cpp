@@ -2,7 +2,7 @@
 #include <map>
 
 #include "facespace/channel/clusters.hpp"
-#include "facespace/recognize/calibration.hpp"
+#include "facespace/recognize/cohort.hpp"
 
 namespace facespace::channel {
 namespace {
@@ -28,8 +28,8 @@ std::vector<Hit> joint_ranking(std::span<const std::size_t> members, ConstView<H
 }
 
 bool resembles_first(std::span<const Hit> ranking) {
-  const Calibration scale{.usual_spread = Cohort(ranking.subspan(1)).spread};
-  return scale.standout_of_first(ranking) > standout_by_chance(kChanceOfLikeness, ranking.size());
+  const Cohort others = Cohort::after_first(ranking);
+  return others.standout(ranking[0].distance, others.spread) > standout_by_chance(kChanceOfLikeness, ranking.size());
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "facespace/interchange/export.hpp"
 #include "facespace/interchange/integer_text.hpp"
 #include "facespace/linalg/vector_ops.hpp"
+#include "facespace/recognize/evidence.hpp"
 #include "facespace/recognize/lbph/encoder.hpp"
 #include "facespace/recognize/subspaces/encoder.hpp"
 
@@ -92,7 +93,11 @@ OpenCvModel to_opencv_model(const Model& model) {
   require_expressible(model, subspace);
   const Samples vectors = model.gallery.in_arrival_order(model.vectors);
   OpenCvModel file;
-  if (!model.options.closed_set) file.threshold = model.calibration.greatest_distance;
+  if (!model.options.closed_set) {
+    file.threshold = model.calibration.greatest_distance;
+    if (model.calibration.lone_distance > 0 && !has_fitted_axes(model))
+      file.threshold = model.calibration.lone_distance;
+  }
   put_labels(model.gallery, file);
   if (subspace != nullptr) {
     file.kind = model.options.method == Method::eigenfaces ? OpenCvKind::eigen : OpenCvKind::fisher;

@@ -3,10 +3,11 @@ facespace_layer(recognize
     answer.hpp file_edits.hpp gallery.hpp inspect.hpp photos.hpp recognizer.hpp shares.hpp synthetic_gallery.hpp
     train_options.hpp
   SOURCES
-    answer.cpp calibrate.cpp calibration.cpp editing.cpp encoder.cpp face_check.cpp face_space.cpp file_edits.cpp
-    gallery.cpp identify.cpp image_keys.cpp inspect.cpp instalments.cpp methods.cpp model.cpp named_rows.cpp
-    pair_distances.cpp photos.cpp recognizer.cpp shares.cpp storage.cpp synthetic_gallery.cpp train_options.cpp
-    training.cpp training_memory.cpp trial.cpp
+    answer.cpp calibrate.cpp calibration.cpp cohort.cpp decider.cpp editing.cpp encoder.cpp evidence.cpp
+    face_check.cpp face_space.cpp file_edits.cpp gallery.cpp identify.cpp image_keys.cpp impostor_scores.cpp inspect.cpp
+    instalments.cpp lone_distance.cpp methods.cpp model.cpp named_rows.cpp pair_distances.cpp photos.cpp
+    picture_quality.cpp recognizer.cpp shares.cpp storage.cpp synthetic_gallery.cpp train_options.cpp
+    training.cpp training_memory.cpp trial.cpp twins.cpp user_calibration.cpp
     eigenfeatures/encoder.cpp eigenfeatures/parts.cpp
     eigenfilters/encoder.cpp eigenfilters/index.cpp eigenfilters/query.cpp eigenfilters/shortlist.cpp
     eigenfilters/training.cpp

@@ -16,6 +16,7 @@ std::vector<Option> options_of(QueryOptions& options) {
   return {
       {"top", "K", options.top, "How many people to list"},
       {"false-accept", "RATE", options.false_accept, "The share of strangers that may pass. By default the model's"},
+      {"threshold", "T", options.threshold, "A match needs a strangeness below this, in place of a false-accept rate"},
       {"closed-set", options.closed_set, "Always name the nearest person"},
       {"face", "N", options.face, "Take only this face of a photo, where 1 is the largest"},
       {"min-size", "PIXELS", options.min_size, "The narrowest face to look for. By default as in `detect`"},
@@ -36,6 +37,9 @@ FaceChoice QueryOptions::face_choice_for_pair() const {
 void QueryOptions::validate() const {
   face_choice_for_pair().validate();
   if (top == 0) throw OptionError("top is 0; use 1 or more");
+  if (threshold && !(*threshold > 0)) {
+    throw OptionError(std::format("threshold is {}; give a strangeness above 0, such as 0.15", to_text(*threshold)));
+  }
   if (false_accept && !(*false_accept > 0 && *false_accept < 1)) {
     throw OptionError(
         std::format("false-accept is {}; give a share between 0 and 1, such as 0.01 for 1%", *false_accept));

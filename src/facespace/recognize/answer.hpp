@@ -34,6 +34,8 @@ struct Answer {
   /// Where in the picture it is, if it is a photo in which a face was found.
   std::optional<Face> face;
   std::size_t entry = 0;  ///< The picture's position among the entries that were asked about.
+  /// What would help, if the verdict is unknown for lack of evidence.
+  std::optional<std::string> advice;
 
   /// The nearest person's label if the verdict is a match.
   [[nodiscard]] std::optional<std::string> label() const {
@@ -49,6 +51,7 @@ struct QueryOptions {
   /// picture, or one for whichever shows several faces.
   std::vector<std::size_t> face;
   std::optional<std::size_t> min_size;  ///< As in DetectOptions.
+  std::optional<double> threshold;      ///< On the strangeness, in place of any false-accept rate.
 
   void validate() const;
   /// These throw OptionError for too many numbers in `face`.
@@ -63,6 +66,7 @@ struct Verification {
   double distance = 0;
   double strangeness = 0;  ///< `same` needs it below `threshold`.
   double threshold = 0;
+  std::optional<std::string> advice;  ///< As in Answer.
 };
 
 }  // namespace facespace

@@ -1,156 +1,312 @@
 #include "facespace/recognize/calibrate.hpp"
 
 #include <cmath>
-#include <limits>
+#include <map>
+#include <numeric>
+#include <set>
 
+#include "facespace/base/memory.hpp"
+#include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/base/quantile.hpp"
+#include "facespace/recognize/evidence.hpp"
+#include "facespace/recognize/lone_distance.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/pair_distances.hpp"
-#include "facespace/recognize/subspaces/encoder.hpp"
 #include "facespace/recognize/trial.hpp"
+#include "facespace/recognize/twins.hpp"
 
 namespace facespace {
 namespace {
 
+/// A gallery of up to this many has all its pictures measured, which saves queries the work.
+constexpr std::size_t kMeasuredWhole = 256;
+constexpr std::size_t kLevelsOfLargeGallery = 32;
 constexpr std::size_t kPairedStrangers = 120;
 /// Pairs are formed within groups of this many, since more pairs of the same images would tell little more.
 constexpr std::size_t kPairedAtOnce = 40;
-constexpr std::size_t kFewestPairs = 20;
+constexpr std::size_t kFolds = 4;
+/// On fewer fitted axes, anybody can land beside anybody.
+constexpr std::size_t kFewestFittedAxes = 8;
+/// Few people say little about the spread, so a wide one counts as much as this many of them.
+constexpr double kWideSpreadWeight = 2;
+constexpr double kWideSpread = 0.08;
+constexpr double kWideOverKnownSpread = 1.3;
+/// And the level that is usual on a method's known scale counts as much as this many.
+constexpr double kKnownLevelWeight = 3;
+/// To take a mere look-alike for a twin would hide the very strangers that the threshold is for.
+constexpr double kLeastTwinMargin = 8;
+/// Up to this many people, a distance far below any between two of them is evidence too.
+constexpr std::size_t kMostForLoneDistance = 9;
 
-/// One query's nearest people.
-struct Ranking {
-  std::vector<Hit> hits;
-  std::uint32_t own = 0;
+/// An enrolled picture in the part of a stranger: its own person is ignored.
+struct StandIn {
+  Ranking ranking;
+  Evidence evidence;
+};
 
-  [[nodiscard]] std::vector<Hit> others() const {
-    std::vector<Hit> result = hits;
-    std::erase_if(result, [&](const Hit& hit) { return hit.person == own; });
+ImpostorScores stricter(ImpostorScores a, ImpostorScores b, double false_accept) {
+  return a.needed(false_accept) >= b.needed(false_accept) ? std::move(a) : std::move(b);
+}
+
+class Calibrator {
+ public:
+  Calibrator(Model& model, const TrainingSet& set, std::span<const std::uint64_t> prints)
+      : model_(model),
+        calibration_(model.calibration),
+        set_(set),
+        prints_(prints),
+        scale_(method_row(*model.options.method).scale),
+        wanted_(strangers_wanted(model.options)),
+        rows_(draw_gallery(set, prints, std::max(wanted_, kMostRows))) {}
+
+  void run(std::vector<std::string>& notes) {
+    calibration_ = {.people = set_.person_count(), .images = set_.samples.rows(), .on_known_scale = scale_.has_value()};
+    const bool has_cohort = calibration_.people >= kFewestForCohort;
+    const bool refits = has_cohort && has_fitted_axes(model_) && model_.vectors.cols() >= kFewestFittedAxes;
+    if (refits) calibration_.fitted_spread = kWideSpread;
+    const auto drawn =
+        std::span(rows_).first(rows_.size() <= kMeasuredWhole ? rows_.size() : std::min(wanted_, rows_.size()));
+    std::vector<Ranking> rankings = Trial(model_, set_, rows_, false).rank(drawn);
+    measure_gallery(rankings);
+    find_twins(stand_ins(rankings));
+    twins_.note(notes);
+
+    const std::vector<StandIn> strangers = stand_ins(std::move(rankings));
+    if (refits) return measure_refitted(strangers);
+    const std::vector<Ranking> probes = held_out();
+    if (!has_cohort || (scale_ && calibration_.people <= kMostForLoneDistance)) measure_few(probes, strangers);
+    if (has_cohort) {
+      calibration_.strangers = scores_of(strangers);
+      std::vector<double> pairs;
+      append_pairs(strangers, nullptr, pairs);
+      calibration_.pairs = sorted(std::move(pairs), calibration_.strangers.people);
+    }
+    measure_enrolled(probes);
+  }
+
+ private:
+  [[nodiscard]] SamplesView crop(std::size_t row) const { return model_.gallery.crops().middle_rows(row, 1); }
+  [[nodiscard]] std::string_view label(std::size_t row) const { return model_.gallery.records()[row].label; }
+  [[nodiscard]] bool is_one_person(std::size_t a, std::size_t b) const {
+    return set_.people[a] == set_.people[b] || twins_.are_twins(label(a), label(b));
+  }
+
+  [[nodiscard]] Ranking of_others(Ranking ranking) const {
+    std::erase_if(ranking.hits, [&](const Hit& hit) { return set_.people[ranking.row] == hit.person; });
+    while (!ranking.hits.empty() && is_one_person(ranking.row, ranking.hits[0].row))
+      ranking.hits.erase(ranking.hits.begin());
+    return ranking;
+  }
+
+  [[nodiscard]] std::vector<StandIn> stand_ins(std::vector<Ranking> rankings) const {
+    std::vector<StandIn> result;
+    for (Ranking& whole : rankings) {
+      Ranking ranking = of_others(std::move(whole));
+      if (ranking.hits.empty()) continue;
+      const Evidence evidence = evidence_of(model_, crop(ranking.row), ranking.hits, ranking.residual);
+      result.push_back({std::move(ranking), evidence});
+    }
     return result;
   }
-};
 
-void append_rankings(const Trial& trial, const TrainingSet& set, std::span<const std::size_t> rows,
-                     std::vector<Ranking>& rankings) {
-  if (rows.empty()) return;
-  const Matrix<Hit> hits = trial.search(select_rows(set.samples, rows));
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    rankings.push_back({{hits.row(i).begin(), hits.row(i).end()}, set.people[rows[i]]});
+  [[nodiscard]] std::vector<double> levels_of(std::span<const Ranking> rankings) const {
+    std::vector<double> levels(rankings.size());
+    parallel_ranges(rankings.size(), kPairedAtOnce, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        levels[i] =
+            plain_cohort(model_, crop(rankings[i].row), of_others(rankings[i]).hits, rankings[i].residual).level;
+      }
+    });
+    return levels;
   }
-}
 
-/// For a gallery without a cohort: a distance between those within a person and those between people.
-void set_cautious_distance(const TrainOptions& options, std::span<const Ranking> probes,
-                           std::span<const Ranking> strangers, Calibration& calibration) {
-  std::vector<double> within;
-  std::vector<Hit> between;
-  for (const Ranking& probe : probes) {
-    for (const Hit& hit : probe.hits) {
-      if (hit.person == probe.own && hit.distance > 0) within.push_back(hit.distance);
+  /// The median of `spreads`, drawn toward `wide` if there are few people.
+  [[nodiscard]] double steadied(std::vector<double> spreads, double wide) const {
+    std::erase(spreads, 0);
+    const double weight = std::max(static_cast<double>(calibration_.people) - 3, 0.0);
+    if (spreads.empty()) return wide;
+    return wide * std::pow(quantile(std::move(spreads), 0.5) / wide, weight / (weight + kWideSpreadWeight));
+  }
+
+  void measure_gallery(std::span<const Ranking> rankings) {
+    std::vector<double> spreads;
+    for (const StandIn& stranger :
+         stand_ins({std::from_range, rankings.first(std::min(rankings.size(), kPairedStrangers))})) {
+      spreads.push_back(stranger.evidence.plain.cohort.spread);
+    }
+    calibration_.usual_spread =
+        steadied(std::move(spreads), scale_ ? kWideOverKnownSpread * scale_->spread : kWideSpread);
+    if (calibration_.people == 1) return;
+    std::vector<double> levels = levels_of(rankings);
+    if (rows_.size() == calibration_.images) {
+      calibration_.levels.assign(rows_.size(), Calibration::kNotMeasured);
+      for (std::size_t i = 0; i < rankings.size(); ++i)
+        calibration_.levels[model_.gallery.arrival()[rankings[i].row]] = levels[i];
+    } else if (!MemoryBudget::current()) {
+      // Among all people the nearest are nearer than in the trial.
+      std::vector<std::size_t> all(calibration_.images);
+      std::ranges::iota(all, 0);
+      const auto drawn = std::span(rows_).first(std::min(rows_.size(), kLevelsOfLargeGallery));
+      levels = levels_of(Trial(model_, set_, std::move(all), false).rank(drawn));
+    }
+    calibration_.usual_level = quantile(std::move(levels), 0.5);
+    if (scale_) {
+      // Among a few people from different cameras, everybody is remote.
+      const double weight = kKnownLevelWeight / (kKnownLevelWeight + static_cast<double>(calibration_.people) - 1);
+      calibration_.usual_level += weight * std::min(std::log(scale_->others) - calibration_.usual_level, 0.0);
     }
   }
-  double least = std::numeric_limits<double>::infinity();
-  for (const Ranking& stranger : strangers) {
-    const std::vector<Hit> others = stranger.others();
-    if (others.empty() || others[0].distance == 0) continue;
-    between.push_back(others[0]);
-    least = std::min<double>(least, others[0].distance);
-  }
-  if (const std::optional<DistanceScale>& scale = method_row(*options.method).scale) {
-    // With one person, only their own images show whether these pictures are more alike than photographs are.
-    const double limit = between.empty() && !within.empty() ? 1.4 * quantile(within, 1) : 0.87 * least;
-    calibration.greatest_distance = std::min(scale->same, limit);
-    // So few people say little about the spread, so it is taken to be wide.
-    calibration.usual_spread = std::max(1.3 * scale->spread, Cohort(between).spread);
-  } else if (between.empty()) {
-    calibration.greatest_distance = within.empty() ? 0 : 1.1 * quantile(within, 0.75);
-  } else if (fits_gallery_closely(options)) {
-    // One to three axes leave little room, so there the threshold hugs the person.
-    calibration.greatest_distance = within.empty() ? 0.1 * least : std::min(quantile(within, 0.75), 0.25 * least);
-  } else {
-    calibration.greatest_distance =
-        within.empty() ? 0.55 * least : std::min(std::sqrt(quantile(within, 0.5) * least), 0.8 * least);
-  }
-}
 
-/// Adds the usual spread and the strangers' standouts.
-void measure_strangers(std::span<const Ranking> strangers, Calibration& calibration) {
-  std::vector<std::vector<Hit>> lists;
-  std::vector<double> spreads;
-  for (const Ranking& stranger : strangers) {
-    std::vector<Hit> others = stranger.others();
-    // A distance of nothing is one image under two labels, not a stranger.
-    if (others.size() < 3 || others[0].distance <= 1e-5 * others.back().distance) continue;
-    spreads.push_back(Cohort::after_first(others).spread);
-    lists.push_back(std::move(others));
+  /// A nearest picture whose level was not measured counts as a usual one, which can only raise the threshold.
+  [[nodiscard]] double standout_of(const Evidence& evidence, std::size_t nearest) const {
+    const auto level = [&] {
+      const std::optional<double> own = calibration_.level_of(model_.gallery.arrival()[nearest]);
+      return picture_level(model_.gallery, calibration_, label(nearest), own.value_or(calibration_.usual_level));
+    };
+    return std::min(calibration_.score(evidence, level).standout, 1e6);
   }
-  if (lists.size() < kFewestForCohort) return;
-  calibration.usual_spread = quantile(spreads, 0.5);
-  for (const std::vector<Hit>& hits : lists) calibration.strangers.push_back(calibration.standout_of_first(hits));
-  std::ranges::sort(calibration.strangers, std::greater());
-}
 
-/// Two strangers who are different people.
-struct StrangerPair {
-  std::size_t a = 0;
-  std::size_t b = 0;
-  float distance = 0;
-};
+  void find_twins(std::span<const StandIn> strangers) {
+    const double needed = ImpostorScores().needed(kTwinRate);
+    TwinTally tally(kLeastTwinMargin);
+    for (const auto& [ranking, evidence] : strangers) {
+      const std::size_t nearest = ranking.hits[0].row;
+      tally.add(label(ranking.row), label(nearest), standout_of({evidence.plain}, nearest) - needed);
+    }
+    twins_ = std::move(tally);
+  }
 
-/// Of the trial's strangers, whose numbers start at `first`.
-void append_pairs(const Trial& trial, const TrainingSet& set, std::size_t first, std::vector<StrangerPair>& pairs) {
-  const std::size_t end = std::min(first + trial.strangers.size(), kPairedStrangers);
-  for (std::size_t group = first; group < end; group += kPairedAtOnce) {
-    const auto rows = std::span(trial.strangers).subspan(group - first, std::min(kPairedAtOnce, end - group));
-    const Samples samples = select_rows(set.samples, rows);
-    const Matrix<float> distances =
-        trial.adds_residual ? euclidean_distances_among(samples) : distances_among(*trial.encoder, samples);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      for (std::size_t j = 0; j < i; ++j) {
-        if (set.people[rows[i]] == set.people[rows[j]] || distances(i, j) == 0) continue;
-        pairs.push_back({group + i, group + j, distances(i, j)});
+  [[nodiscard]] static ImpostorScores sorted(std::vector<double> standouts, std::size_t people) {
+    std::ranges::sort(standouts, std::greater());
+    return {std::move(standouts), people};
+  }
+
+  [[nodiscard]] ImpostorScores scores_of(std::span<const StandIn> strangers) const {
+    std::vector<double> standouts;
+    std::set<std::uint32_t> people;
+    for (const auto& [ranking, evidence] : strangers) {
+      // A distance of nothing is one image under two labels, not a stranger.
+      if (log_distance(evidence.plain.distance) < evidence.plain.cohort.mean + std::log(1e-3)) continue;
+      standouts.push_back(standout_of(evidence, ranking.hits[0].row));
+      people.insert(set_.people[ranking.row]);
+    }
+    return sorted(std::move(standouts), people.size());
+  }
+
+  /// `fitted` is the encoder that ranked the strangers, if its axes are to be trusted.
+  void append_pairs(std::span<const StandIn> strangers, const Encoder* fitted, std::vector<double>& standouts) const {
+    const std::size_t count = std::min(strangers.size(), fitted != nullptr ? kPairedAtOnce : kPairedStrangers);
+    for (std::size_t first = 0; first < count; first += kPairedAtOnce) {
+      const auto group = strangers.subspan(first, std::min(kPairedAtOnce, count - first));
+      std::vector<std::size_t> rows;
+      for (const StandIn& stranger : group) rows.push_back(stranger.ranking.row);
+      const Matrix<float> plain = plain_distances_among(model_, select_rows(model_.gallery.crops(), rows));
+      const Matrix<float> own =
+          fitted != nullptr ? distances_among(*fitted, select_rows(set_.samples, rows)) : Matrix<float>();
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        for (std::size_t j = 0; j < i; ++j) {
+          if (plain(i, j) == 0 || is_one_person(rows[i], rows[j])) continue;
+          const double distance = fitted != nullptr ? own(i, j) : 0;
+          standouts.push_back(
+              calibration_.score_pair(plain(i, j), distance, group[i].evidence, group[j].evidence).standout);
+        }
       }
     }
   }
-}
 
-void measure_pairs(std::span<const StrangerPair> pairs, std::span<const Ranking> strangers, Calibration& calibration) {
-  if (pairs.size() < kFewestPairs) return;
-  std::vector<Cohort> cohorts;
-  for (const Ranking& stranger : strangers.first(std::min(strangers.size(), kPairedStrangers))) {
-    cohorts.push_back(Cohort::after_first(stranger.hits));
+  [[nodiscard]] std::vector<Ranking> held_out() const {
+    std::vector<std::size_t> rest = rows_;
+    const std::vector<std::size_t> probes = take_probes(rest, set_, 1);
+    return probes.empty() ? std::vector<Ranking>() : Trial(model_, set_, std::move(rest), false).rank(probes);
   }
-  for (const auto& [a, b, distance] : pairs) {
-    calibration.pairs.push_back(calibration.standout_of_pair(distance, cohorts[a], cohorts[b]));
+
+  void measure_few(std::span<const Ranking> probes, std::span<const StandIn> strangers) {
+    std::vector<double> within, between;
+    for (const Ranking& probe : probes) {
+      const auto own = std::ranges::find(probe.hits, set_.people[probe.row], &Hit::person);
+      within.push_back(evidence_of(model_, crop(probe.row), {own, 1}, probe.residual, probe.row).plain.distance);
+    }
+    for (const StandIn& stranger : strangers) between.push_back(stranger.evidence.plain.distance);
+    std::erase(within, 0);
+    std::erase(between, 0);
+    calibration_.lone_distance = lone_distance(model_, within, between);
   }
-  std::ranges::sort(calibration.pairs, std::greater());
-}
+
+  void measure_enrolled(std::span<const Ranking> probes) {
+    for (const auto& [row, hits, residual] : probes) {
+      const bool is_nearest = hits[0].person == set_.people[row];
+      calibration_.enrolled.push_back(
+          is_nearest ? standout_of(evidence_of(model_, crop(row), hits, residual, row), hits[0].row) : 0);
+    }
+  }
+
+  /// Fits the axes again without the people who play the strangers. Those who came later on a kept basis are strangers
+  /// to its axes already, so `on_own_axes` counts where it is stricter.
+  void measure_refitted(std::span<const StandIn> on_own_axes) {
+    const std::vector<std::size_t> rows = draw_gallery(set_, prints_, std::max(wanted_, kMostRefittedRows));
+    const std::size_t folds = calibration_.people < 2 * kFolds ? calibration_.people : kFolds;
+    // People are dealt in drawn order, so that their names do not matter.
+    std::map<std::uint32_t, std::size_t> fold_of;
+    for (const std::size_t row : rows) fold_of.try_emplace(set_.people[row], fold_of.size() % folds);
+    std::vector<StandIn> strangers;
+    std::vector<Ranking> probes;
+    std::vector<double> spreads, pairs;
+    for (std::size_t fold = 0; fold < folds && strangers.size() < wanted_; ++fold) {
+      std::vector<std::size_t> enrolled, left_out;
+      for (const std::size_t row : rows) (fold_of[set_.people[row]] == fold ? left_out : enrolled).push_back(row);
+      if (left_out.empty() || enrolled.empty()) continue;
+      left_out.resize(std::min(wanted_ - strangers.size(), left_out.size()));
+      // A discriminant needs two images of a person to learn from.
+      const std::vector<std::size_t> held = take_probes(enrolled, set_, 2);
+      const Trial trial(model_, set_, std::move(enrolled), true);
+      const std::vector<StandIn> found = stand_ins(trial.rank(left_out));
+      for (const StandIn& stranger : found) spreads.push_back(stranger.evidence.fitted->cohort.spread);
+      calibration_.fitted_spread = steadied(spreads, kWideSpread);
+      append_pairs(found, &trial.encoder(), pairs);
+      strangers.append_range(found);
+      probes.append_range(trial.rank(held));
+    }
+    calibration_.strangers = stricter(scores_of(strangers), scores_of(on_own_axes), model_.options.false_accept);
+    calibration_.pairs = sorted(std::move(pairs), calibration_.strangers.people);
+    measure_enrolled(probes);
+  }
+
+  const Model& model_;
+  Calibration& calibration_;  ///< The model's. Each step uses what the earlier ones measured.
+  const TrainingSet& set_;
+  std::span<const std::uint64_t> prints_;
+  std::optional<DistanceScale> scale_;
+  std::size_t wanted_;
+  std::vector<std::size_t> rows_;  ///< Those that the trials enrol, in drawn order.
+  TwinTally twins_;
+};
 
 }  // namespace
 
-Calibration calibrate(const Model& model, const TrainingSet& set, std::span<const std::uint64_t> prints) {
+void calibrate(Model& model, const TrainingSet& set, std::span<const std::uint64_t> prints,
+               std::vector<std::string>& notes) {
   const Stage stage("Calibrating");
-  std::vector<Ranking> probes;
-  std::vector<Ranking> strangers;
-  std::vector<StrangerPair> pairs;
-  Calibration calibration{.people = set.person_count()};
-  const bool has_cohort = calibration.people >= kFewestForCohort;
-  for_each_trial(model, set, prints, strangers_wanted(model.options), [&](const Trial& trial) {
-    if (has_cohort) append_pairs(trial, set, strangers.size(), pairs);
-    append_rankings(trial, set, trial.probes, probes);
-    append_rankings(trial, set, trial.strangers, strangers);
-  });
-  if (has_cohort) measure_strangers(strangers, calibration);
-  if (calibration.strangers.empty()) {
-    set_cautious_distance(model.options, probes, strangers, calibration);
-  } else {
-    measure_pairs(pairs, strangers, calibration);
+  Calibrator(model, set, prints).run(notes);
+}
+
+void recalibrate(Model& model) {
+  if (!model.gallery.has_crops()) return;
+  const Calibration earlier = model.calibration;
+  calibrate(model, model.training_set(), fingerprints(model.gallery.crops()), model.notes);
+  keep_users_calibration(earlier, model);
+}
+
+void keep_users_calibration(const Calibration& earlier, Model& model) {
+  if (!earlier.by_user) return;
+  const double rate = model.options.false_accept;
+  if (earlier.needed_standout(rate) > model.calibration.needed_standout(rate)) {
+    model.calibration.strangers = earlier.strangers;
+    model.calibration.by_user = true;
   }
-  for (const Ranking& probe : probes) {
-    const double standout = probe.hits[0].person == probe.own ? calibration.standout_of_first(probe.hits) : 0;
-    calibration.enrolled.push_back(std::min(standout, 1e6));
-  }
-  return calibration;
+  model.notes.emplace_back(
+      "The model has changed since it was calibrated on your own pictures, so the stricter of that threshold and the "
+      "gallery's holds; calibrate it again");
 }
 
 }  // namespace facespace

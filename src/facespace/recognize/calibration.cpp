@@ -2,80 +2,123 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numbers>
 
 namespace facespace {
 namespace {
 
-/// The usual spread counts as much as this many people of a cohort.
-constexpr double kUsualSpreadWeight = 3;
-constexpr double kTailShare = 0.25;
-/// Strangers seldom pass this, whatever the gallery.
-constexpr double kClearStandout = 6.5;
-/// Where trials are too few, a cautious tail counts as much as this many of their highest.
-constexpr double kCautiousTailWeight = 6;
-constexpr double kCautiousTailStart = 2.3;
-constexpr double kCautiousExcess = 1.1;
+// Two pictures that share a light, a pose, a blur or a camera with nobody else are near each other whoever they show,
+// and both lie far from the other people. Their standout is discounted by how far; all in usual spreads.
+constexpr double kTolerableRemoteness = 0.9;
+constexpr double kDiscountPerSpread = 6;
+/// A known scale bounds how much nearer a shared condition can bring two people. Other distances can shrink far more.
+constexpr double kLargestDiscountOnScale = 13;
+constexpr double kLargestDiscount = 30;
+/// Pictures from several sources widen the usual spread, which must not hide how remote one is.
+constexpr double kWidestSpread = 0.08;
+/// Of a pair, nothing tells an odd picture from a distinctive face, so its remoteness counts more.
+constexpr double kPairWeight = 1.6;
+/// One pair has about this many times fewer chances to stand out than the nearest of a gallery.
+constexpr double kChancesOfSearch = 4;
+/// By this discount, a cohort's spread is widened to the usual one.
+constexpr double kDiscountForUsualSpread = 10;
+/// A picture that is more remote than its person's others is odd, and not just of a distinctive face.
+constexpr double kOddnessWeight = 0.5;
+/// A query that is not remote itself shares no such condition. It bounds the remoteness at this times its own, plus 1.
+constexpr double kQueryWeight = 4;
+/// Outside these standouts no usual threshold lies, so the bound stands in for the picture's true remoteness.
+constexpr double kHopeless = 2.5;
+constexpr double kBeyondDoubt = 9;
+
+/// Divided by the size of a cohort, this is taken off, since few people may all lie far off by chance.
+constexpr double kSmallCohortDiscountOnScale = 3.4;
+constexpr double kSmallCohortDiscount = 10;
+/// A distance needs no cohort, so remoteness tells less against it.
+constexpr double kLoneDiscountShare = 0.55;
+/// Fitted axes can bring all that is odd onto one person, so there a remote pair stands out by no more than this.
+constexpr double kMostFittedWhenRemote = 10;
+/// On a kept basis, a gallery may grow by this share before it is measured again, unless it has few people.
+constexpr double kTolerableGrowth = 0.125;
+constexpr std::size_t kFewestToGrow = 10;
 
 std::vector<Option> settings_of(Calibration& calibration) {
   return {{"greatest-distance", "D", calibration.greatest_distance, ""},
           {"people", "C", calibration.people, ""},
-          {"usual-spread", "S", calibration.usual_spread, ""}};
+          {"images", "N", calibration.images, ""},
+          {"usual-spread", "S", calibration.usual_spread, ""},
+          {"on-known-scale", calibration.on_known_scale, ""},
+          {"usual-level", "L", calibration.usual_level, ""},
+          {"lone-distance", "D", calibration.lone_distance, ""},
+          {"fitted-spread", "S", calibration.fitted_spread, ""},
+          {"strangers", "C", calibration.strangers.people, ""},
+          {"paired-strangers", "C", calibration.pairs.people, ""},
+          {"by-user", calibration.by_user, ""}};
 }
 
 }  // namespace
 
-double log_distance(double distance) { return std::log(std::max(distance, 1e-20)); }
-
-Cohort::Cohort(std::span<const Hit> hits) : size(std::min(hits.size(), kCohort)) {
-  double squares = 0;
-  for (std::size_t i = 0; i < size; ++i) {
-    const double value = log_distance(hits[i].distance);
-    const double step = value - mean;
-    mean += step / static_cast<double>(i + 1);
-    squares += step * (value - mean);
-  }
-  if (size > 1) spread = std::sqrt(squares / static_cast<double>(size - 1));
+bool Calibration::is_outgrown_by(std::size_t count) const {
+  const double allowed = static_cast<double>(images) * (people < kFewestToGrow ? 1 : 1 + kTolerableGrowth);
+  return people != 0 && static_cast<double>(count) > allowed;
 }
 
-double Calibration::standout(double distance, const Cohort& others) const {
-  double deviations = 0;
-  if (others.size != 0) {
-    const auto freedom = static_cast<double>(others.size - 1);
-    const double variance = (kUsualSpreadWeight * std::pow(usual_spread, 2) + freedom * std::pow(others.spread, 2)) /
-                            (kUsualSpreadWeight + freedom);
-    deviations = (others.mean - log_distance(distance)) / std::max(std::sqrt(variance), 1e-6);
-  }
-  if (!greatest_distance) return deviations;
-  if (distance == 0) return std::numeric_limits<double>::infinity();
-  return std::max(*greatest_distance / distance, usual_spread > 0 ? deviations / kClearStandout : 0);
+std::optional<double> Calibration::level_of(std::size_t arrival) const {
+  return arrival < levels.size() && levels[arrival] != kNotMeasured ? std::optional(levels[arrival]) : std::nullopt;
 }
 
-bool Calibration::suffice(std::span<const double> trials, double false_accept) const {
-  const auto independent = static_cast<double>(std::min(trials.size(), people * (people - 1)));
-  return !greatest_distance && independent * false_accept > 0.999;
+double Calibration::discount_for(double remoteness, double most) const {
+  return std::clamp(kDiscountPerSpread * (remoteness / std::min(usual_spread, kWidestSpread) - kTolerableRemoteness),
+                    0.0, most);
 }
 
-// A rate that few trials reach is read from an exponential tail, fitted to the highest quarter of them.
-double Calibration::needed_among(std::span<const double> trials, double false_accept) const {
-  if (greatest_distance) return 1;
-  const auto count = static_cast<double>(trials.size());
-  if (false_accept >= kTailShare || false_accept * count >= 20) {
-    return trials[static_cast<std::size_t>(false_accept * count)];
+double Calibration::discounted(const Evidence& evidence, double discount) const {
+  const auto& [distance, cohort] = evidence.plain;
+  if (greatest_distance) return distance == 0 ? HUGE_VAL : *greatest_distance / distance;
+  // Far from everybody, all distances are much alike, so their own spread is too narrow.
+  Cohort others = cohort;
+  others.spread += std::min(discount / kDiscountForUsualSpread, 1.0) * std::max(usual_spread - cohort.spread, 0.0);
+  double standout = others.standout(distance, usual_spread);
+  if (evidence.fitted && fitted_spread) {
+    const double fitted = evidence.fitted->cohort.standout(evidence.fitted->distance, *fitted_spread);
+    standout = discount > 0 ? std::min(fitted, std::max(standout, kMostFittedWhenRemote)) : fitted;
   }
-  const std::size_t tail = std::min(std::max<std::size_t>(kTailShare * count, 3), trials.size() - 1);
-  // The highest 2% are clipped: they may be one person under two labels.
-  const double highest = trials[trials.size() / 50];
-  double excess = 0;
-  for (std::size_t i = 0; i < tail; ++i) excess += (std::min(trials[i], highest) - trials[tail]) / tail;
-  const double steps = std::log(static_cast<double>(tail) / count / false_accept);
-  // Real people resemble each other, so a fit below chance is an accident of few trials.
-  const double fitted = std::max(trials[tail] + excess * steps, standout_by_chance(false_accept, people));
-  if (suffice(trials, false_accept)) return fitted;
-  const double cautious = kCautiousTailStart + kCautiousExcess * std::log(kTailShare / false_accept);
-  const double trust = static_cast<double>(std::min(tail, people));
-  return std::max((trust * fitted + kCautiousTailWeight * cautious) / (trust + kCautiousTailWeight), highest);
+  if (cohort.size != 0)
+    standout -= discount + (on_known_scale ? kSmallCohortDiscountOnScale : kSmallCohortDiscount) /
+                               static_cast<double>(cohort.size);
+  if (!lone_distance) return standout;
+  // Rounding keeps a copy of an enrolled picture from lying at exactly no distance.
+  const double margin = (std::log(std::max(*lone_distance, 1e-6)) - log_distance(distance)) / usual_spread;
+  return std::max(standout, ImpostorScores().needed(0.01) + margin - kLoneDiscountShare * discount);
+}
+
+Score Calibration::score(const Evidence& evidence, const std::function<PictureLevel()>& nearest) const {
+  const double undiscounted = discounted(evidence, 0);
+  if (greatest_distance || evidence.plain.cohort.size == 0) return {undiscounted};
+  double discount = discount_for(kQueryWeight * (evidence.plain.cohort.level - usual_level) + usual_spread,
+                                 on_known_scale ? kLargestDiscountOnScale : kLargestDiscount);
+  if (discount > 0 && undiscounted > kHopeless && discounted(evidence, discount) < kBeyondDoubt) {
+    const auto [own, person] = nearest();
+    discount = discount_for(own - usual_level + kOddnessWeight * std::max(own - person, 0.0), discount);
+  }
+  const double standout = discounted(evidence, discount);
+  return {standout, standout == undiscounted ? 0 : undiscounted - standout};
+}
+
+Score Calibration::score_pair(double plain, double fitted, Evidence a, Evidence b) const {
+  a.plain.distance = b.plain.distance = plain;
+  if (a.fitted && b.fitted) a.fitted->distance = b.fitted->distance = fitted;
+  const auto mean = [&](double discount) { return (discounted(a, discount) + discounted(b, discount)) / 2; };
+  if (greatest_distance || a.plain.cohort.size == 0) return {mean(0)};
+  const double remoteness = std::min(a.plain.cohort.level, b.plain.cohort.level) - usual_level;
+  const double standout = mean(discount_for(kPairWeight * remoteness, kLargestDiscount));
+  return {standout, mean(0) - standout};
+}
+
+double Calibration::needed_standout(double false_accept) const {
+  return greatest_distance ? 1 : strangers.needed(false_accept);
+}
+
+double Calibration::needed_of_pair(double false_accept) const {
+  return greatest_distance ? 1 : pairs.needed(false_accept, pairs.standouts.empty() ? 1 : kChancesOfSearch);
 }
 
 std::optional<double> Calibration::false_reject(double needed) const {
@@ -87,34 +130,20 @@ std::optional<double> Calibration::false_reject(double needed) const {
 void Calibration::save(Archive& archive) const {
   Calibration copy = *this;
   archive.put_options("calibration.settings", settings_of(copy));
-  archive.put_numbers("calibration.strangers", strangers);
+  archive.put_numbers("calibration.strangers", strangers.standouts);
   archive.put_numbers("calibration.enrolled", enrolled);
-  if (!pairs.empty()) archive.put_numbers("calibration.pairs", pairs);
+  if (!pairs.standouts.empty()) archive.put_numbers("calibration.pairs", pairs.standouts);
+  if (!levels.empty()) archive.put_numbers("calibration.levels", levels);
 }
 
 Calibration Calibration::load(const Archive& archive) {
-  Calibration result{.strangers = archive.numbers("calibration.strangers"),
+  Calibration result{.strangers = {archive.numbers("calibration.strangers")},
                      .enrolled = archive.numbers("calibration.enrolled")};
-  if (archive.has("calibration.pairs")) result.pairs = archive.numbers("calibration.pairs");
-  Archive::expect(result.pairs.size() != 1, "calibration.pairs");
+  if (archive.has("calibration.pairs")) result.pairs.standouts = archive.numbers("calibration.pairs");
+  if (archive.has("calibration.levels")) result.levels = archive.numbers("calibration.levels");
   archive.get_options("calibration.settings", settings_of(result));
-  Archive::expect(result.greatest_distance || (result.strangers.size() > 1 && result.people > 2),
-                  "calibration.strangers");
+  Archive::expect(result.images == 0 || result.usual_spread > 0, "calibration.settings");
   return result;
 }
-
-double standout_by_chance(double rate, std::size_t people) {
-  const auto cohort = static_cast<double>(std::min(people - 1, kCohort));
-  const double freedom = cohort - 1 + kUsualSpreadWeight;
-  const double level = -2 * std::log(rate / (cohort + 1));
-  const double normal_square = level - std::log(2 * std::numbers::pi * level);
-  return std::sqrt((1 + 1 / cohort) * freedom * std::expm1(normal_square * (freedom - 1.5) / std::pow(freedom - 1, 2)));
-}
-
-void add_residual(std::span<Hit> hits, double residual) {
-  for (Hit& hit : hits) hit.distance = static_cast<float>(std::sqrt(hit.distance * hit.distance + residual * residual));
-}
-
-double strangeness_of(double standout) { return standout >= 0 ? 1 / (1 + standout) : 1 - standout; }
 
 }  // namespace facespace

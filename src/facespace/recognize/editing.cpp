@@ -6,6 +6,8 @@
 #include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/base/unicode.hpp"
+#include "facespace/recognize/calibrate.hpp"
+#include "facespace/recognize/decider.hpp"
 #include "facespace/recognize/image_keys.hpp"
 #include "facespace/recognize/instalments.hpp"
 #include "facespace/recognize/named_rows.hpp"
@@ -52,14 +54,20 @@ std::shared_ptr<Model> with_records(const Model& model, std::span<const Selectio
   return result;
 }
 
+/// Whether the enrolled people or their pictures changed, or only what they are called.
+enum class Changed { gallery, names };
+
 /// Trains afresh with the help of `sums`, unless the rows came with their vectors. It then keeps `sums`.
 Recognizer finished(const std::shared_ptr<Model>& model, const std::shared_ptr<const KeptSums>& sums,
-                    std::vector<std::string> notes) {
+                    std::vector<std::string> notes, Changed changed = Changed::gallery) {
   if (model->vectors.rows() == 0) {
-    return Recognizer(train_model(model->gallery, model->options, std::move(notes), Purpose::deciding, sums));
+    const auto trained = train_model(model->gallery, model->options, std::move(notes), Purpose::deciding, sums);
+    keep_users_calibration(model->calibration, *trained);
+    return Recognizer(trained);
   }
   model->notes = std::move(notes);
   model->sums = sums;
+  if (changed == Changed::gallery) recalibrate(*model);
   model->complete();
   return Recognizer(model);
 }
@@ -105,7 +113,8 @@ Selection newcomers(const Model& model, const Collection& images, const EditOpti
   if (!options.keep_basis) require_crops(model, "use --keep-basis to enrol on the basis as it is");
   if (images.entries.empty()) throw DataError("there are no images to add");
   const FaceChoice choice(Faces::single, options.face ? std::vector{*options.face} : std::vector<std::size_t>());
-  Selection added{enrol(images, model.decode(images.entries, choice).dataset, options.skip_bad, notes)};
+  Selection added{
+      enrol(images, model.decode(images.entries, choice).dataset, model.gallery.crops(), options.skip_bad, notes)};
   const Samples& crops = added.gallery.crops();
   check_crops(crops, model.gallery.layout());
   if (options.keep_basis) {
@@ -126,7 +135,7 @@ std::shared_ptr<Model> with_rows(const Model& model, std::span<const Selection> 
 }
 
 std::vector<Option> options_of(EditOptions& options) {
-  return {{"keep-basis", options.keep_basis, "Keep the basis and the threshold as they are; only the gallery changes"},
+  return {{"keep-basis", options.keep_basis, "Keep the basis as it is; only the gallery and its threshold change"},
           {"skip-bad", options.skip_bad, "Leave out files that cannot be read instead of stopping"},
           {"face", "N", options.face, "Enrol this face of each photo, where 1 is the largest"}};
 }
@@ -134,7 +143,12 @@ std::vector<Option> options_of(EditOptions& options) {
 Recognizer Recognizer::add(const Collection& images, const EditOptions& options) const {
   std::vector<std::string> notes;
   Selection added = newcomers(learned(), images, options, notes);
-  if (options.keep_basis) return Recognizer(instalments_->enrolled(added.gallery, added.vectors, std::move(notes)));
+  note_twins(*instalments_, added.gallery, notes);
+  if (options.keep_basis) {
+    const Recognizer grown(instalments_->enrolled(added.gallery, added.vectors, std::move(notes)));
+    if (!learned().calibration.is_outgrown_by(grown.instalments_->images())) return grown;
+    return finished(grown.model().copy(), learned().sums, {std::from_range, grown.notes()});
+  }
   added.rows = unknown_rows(added.gallery, image_keys(added.gallery, {}), image_keys(gallery(), {}));
   note_known_images(added, notes);
   return finished(with_rows(model(), std::array{all_rows(model(), false), added}), model().sums, std::move(notes));
@@ -151,7 +165,7 @@ Recognizer Recognizer::remove(std::span<const std::string> names, const EditOpti
     notes.push_back(
         std::format("The labels, paths, crops and vectors of the removed images are gone. What the model "
                     "learned from them "
-                    "(mean, axes, filters, threshold) remains, and may reveal their faces; {}",
+                    "(mean, axes, filters) remains, and may reveal their faces; {}",
                     gallery().has_crops() ? "the next edit without --keep-basis erases that too"
                                           : "only training again from images erases that"));
   }
@@ -178,7 +192,8 @@ Recognizer Recognizer::rename(std::string_view from, std::string_view to, const 
   }
   std::vector<std::string> notes;
   if (other && from != to) notes.push_back(std::format("Joined '{}' with '{}', who was enrolled too", from, to));
-  return finished(with_records(model(), all, std::move(records)), model().sums, std::move(notes));
+  return finished(with_records(model(), all, std::move(records)), model().sums, std::move(notes),
+                  other && from != to ? Changed::gallery : Changed::names);
 }
 
 Recognizer Recognizer::merge(std::span<const Recognizer> parts) {

@@ -19,6 +19,7 @@ struct Hit {
   std::uint32_t person = 0;
   std::uint32_t row = 0;  ///< Their nearest vector.
   float distance = 0;
+  float by_labels = 0;  ///< The part of it that comes from a term fitted to the gallery's labels.
 };
 
 /// Stored vectors, laid out for search.
@@ -29,6 +30,10 @@ class Index {
   /// Fills `distances` (queries x vectors): finite, at least 0, and lower for more alike. Callers pass at
   /// most a few dozen queries, from several threads at once.
   virtual void compare(SamplesView queries, MatrixView<float> distances) const = 0;
+  /// The same less Hit::by_labels.
+  virtual void compare_without_labels(SamplesView queries, MatrixView<float> distances) const {
+    compare(queries, distances);
+  }
 
   /// Fills each row of `hits` with a query's nearest people, best first, and by number among equals. Person p
   /// has the vectors from starts[p] up to starts[p + 1]. A method with a face space of its own also fills
@@ -65,8 +70,10 @@ class Encoder {
   /// Adds what was learned, under names that start with "encoder.".
   virtual void save(Archive& archive) const = 0;
 
-  /// Whether training chose, unasked, axes that set the gallery's people further apart than strangers.
-  [[nodiscard]] virtual bool chose_close_fit() const { return false; }
+  /// Whether its distances, whatever the options, set the gallery's people further apart than strangers.
+  [[nodiscard]] virtual bool fits_closely() const { return false; }
+  /// Whether Hit::by_labels can be above 0.
+  [[nodiscard]] virtual bool uses_labels() const { return false; }
 };
 
 struct KeptSums;

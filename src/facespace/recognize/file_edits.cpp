@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "facespace/recognize/decider.hpp"
 #include "facespace/recognize/editing.hpp"
 #include "facespace/recognize/image_keys.hpp"
 #include "facespace/recognize/storage.hpp"
@@ -11,10 +12,21 @@
 namespace facespace {
 namespace {
 
+constexpr std::size_t kMostReadWhole = 500;
+
+Extent extent_without_keys(std::string_view name) {
+  return name.starts_with("keys.") || KeptSums::stored_as(name) ? Extent::nothing : Extent::all;
+}
+
 /// The model with only its first image, which shows how the others are stored.
 Extent extent_for_enrolling(std::string_view name) {
-  if (name.starts_with("keys.") || KeptSums::stored_as(name)) return Extent::nothing;
-  return name.starts_with("gallery.") && name != "gallery.settings" ? Extent::first_item : Extent::all;
+  return name.starts_with("gallery.") && name != "gallery.settings" ? Extent::first_item : extent_without_keys(name);
+}
+
+std::size_t images_in(const ModelFileEditor& file) {
+  constexpr const char* kByteForEach = "gallery.by-channel";
+  const auto extent = [](std::string_view name) { return name == kByteForEach ? Extent::all : Extent::nothing; };
+  return file.read(extent).array(kByteForEach).rows();
 }
 
 std::vector<std::size_t> rows_not_in_file(const ModelFileEditor& file, const Selection& added, std::size_t key_lists) {
@@ -38,16 +50,23 @@ bool take_stored_types(Archive& more, const Archive& stored) {
   return true;
 }
 
-/// Gives nothing, and leaves the file alone, if it cannot be changed in place or its arrays would have to be widened.
+/// Gives nothing, and leaves the file alone, if it cannot be changed in place, its arrays would have to be widened, or
+/// it must be calibrated again.
 std::optional<Enrolment> append_to_file(const std::filesystem::path& path, const Collection& images,
                                         const EditOptions& options) {
   ModelFileEditor file(path);
   if (!file.can_append()) return std::nullopt;
   const Archive stored = file.read(extent_for_enrolling);
-  const Recognizer sample = from_archive(stored, path);
+  const std::size_t enrolled = naming_source(path, [&] { return images_in(file); });
+  if (stored.has("gallery.crops") &&
+      naming_source(path, [&] { return Calibration::load(stored); }).is_outgrown_by(enrolled + images.entries.size()))
+    return std::nullopt;
+  // The whole of a small gallery is soon read, and shows blanks and twins.
+  const Recognizer sample = from_archive(enrolled <= kMostReadWhole ? file.read(extent_without_keys) : stored, path);
   const std::size_t key_lists = key_list_count(stored);
   Enrolment result;
   Selection added = newcomers(sample.model(), images, options, result.notes);
+  if (enrolled <= kMostReadWhole) note_twins(sample.instalments(), added.gallery, result.notes);
   added.rows = rows_not_in_file(file, added, key_lists);
   note_known_images(added, result.notes);
   result.added = added.rows.size();

@@ -1,35 +1,22 @@
 #include <cmath>
 #include <format>
-#include <limits>
 
 #include "facespace/base/error.hpp"
 #include "facespace/base/progress.hpp"
+#include "facespace/recognize/decider.hpp"
+#include "facespace/recognize/evidence.hpp"
 #include "facespace/recognize/instalments.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/pair_distances.hpp"
+#include "facespace/recognize/picture_quality.hpp"
 #include "facespace/recognize/recognizer.hpp"
 #include "facespace/recognize/subspaces/encoder.hpp"
 
 namespace facespace {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-void require_threshold(const Model& model) {
-  if (!model.calibration.has_threshold()) {
-    throw ModelError(
-        "the model was imported without a threshold, so it cannot tell strangers; import it with "
-        "--threshold");
-  }
-}
-
-/// The standout that a match must exceed: minus infinity in a closed set.
-double needed_standout(const Model& model, const QueryOptions& options) {
-  options.validate();
-  if (options.closed_set) return -kInfinity;
-  if (options.false_accept) require_threshold(model);
-  if (options.false_accept) return model.calibration.needed_standout(*options.false_accept);
-  return model.options.closed_set ? -kInfinity : model.needed_standout;
+bool is_blank_for(const Model& model, SamplesView crop) {
+  return is_blank(crop, model.gallery.layout()) && shows_something(model.gallery.crops(), model.gallery.layout());
 }
 
 /// Hard light can make a face look little like one, so a clear match outweighs a poor likeness, and so does
@@ -51,8 +38,8 @@ void answer_batch(const Instalments& all, SamplesView crops, std::size_t top, do
                   std::span<Answer> answers) {
   const Model& model = all.first();
   std::vector<double> residuals(crops.rows(), -1);
-  Findings found = all.search(crops, std::max(top, kCohort + 1), residuals);
-  Matrix<Hit>& hits = found.hits;
+  const Findings found = all.search(crops, std::max(top, kCohort + 1), residuals);
+  const Matrix<Hit>& hits = found.hits;
   const FaceSpace* space = model.face_space.get();
   const std::vector<double> likeness = space != nullptr ? space->likeness(crops) : std::vector(crops.rows(), 1.0);
   for (std::size_t i = 0; i < crops.rows(); ++i) {
@@ -61,10 +48,13 @@ void answer_batch(const Instalments& all, SamplesView crops, std::size_t top, do
       const Record& record = found.record(i, k);
       answer.candidates.push_back({record.label, hits(i, k).distance, record.source, hits(i, k).row});
     }
-    if (model.adds_residual) add_residual(hits.row(i), residuals[i]);
-    const double standout = model.calibration.standout_of_first(hits.row(i));
-    answer.strangeness = strangeness_of(standout);
-    answer.verdict = decide(model, crops.middle_rows(i, 1), standout, needed, likeness[i], hits(i, 0).distance);
+    const SamplesView crop = crops.middle_rows(i, 1);
+    const Score score = score_query(all, crop, found, i, residuals[i]);
+    answer.strangeness = strangeness_of(score.standout);
+    answer.verdict = decide(model, crop, score.standout, needed, likeness[i], hits(i, 0).distance);
+    if (answer.verdict == Verdict::match && std::isfinite(needed) && is_blank_for(model, crop))
+      answer.verdict = Verdict::not_a_face;
+    if (answer.verdict == Verdict::unknown) answer.advice = advice_for(model.calibration, score, needed);
     if (space != nullptr) answer.face_space_distance = std::sqrt(1 - likeness[i] * likeness[i]);
     if (residuals[i] >= 0) answer.face_space_distance = residuals[i];
   }
@@ -147,19 +137,25 @@ Matrix<float> Recognizer::distances(SamplesView crops) const {
 
 Verification Recognizer::verify(const Entry& a, const Entry& b, const QueryOptions& options) const {
   options.validate();
-  const Model& model = learned();
-  require_threshold(model);
+  const Model& model = instalments_->searched();
+  model.require_threshold();
   const Samples crops = crops_of(std::array{a, b}, options.face_choice_for_pair());
-  const Samples features = model.features(crops);
-  const double distance = distances_among(*model.encoder, features)(0, 1);
   std::array<double, 2> residuals{};
-  Matrix<Hit> hits = instalments_->search(crops, kCohort + 1, residuals).hits;
-  for (std::size_t i = 0; model.adds_residual && i < 2; ++i) add_residual(hits.row(i), residuals[i]);
-  const double deciding = model.adds_residual ? euclidean_distances_among(features)(0, 1) : distance;
-  const double standout =
-      model.calibration.standout_of_pair(deciding, Cohort::after_first(hits.row(0)), Cohort::after_first(hits.row(1)));
-  const double needed = model.calibration.needed_of_pair(options.false_accept.value_or(model.options.false_accept));
-  return {standout > needed, distance, strangeness_of(standout), strangeness_of(needed)};
+  const Matrix<Hit> hits = instalments_->search(crops, kCohort + 1, residuals).hits;
+  const auto evidence = [&](std::size_t i) {
+    if (is_blank_for(model, crops.middle_rows(i, 1))) throw DataError((i == 0 ? a : b).source, kBlankProblem);
+    return evidence_of(model, crops.middle_rows(i, 1), hits.row(i), residuals[i]);
+  };
+  const double distance = distances_among(*model.encoder, model.features(crops))(0, 1);
+  const bool is_plain = !has_fitted_axes(model) && !model.adds_residual() && !model.encoder->uses_labels();
+  const double plain = is_plain ? distance : plain_distances_among(model, crops)(0, 1);
+  const Score score = model.calibration.score_pair(plain, distance, evidence(0), evidence(1));
+  const std::optional<double> outright = outright_threshold(model, options);
+  const double needed =
+      outright ? standout_of(*outright)
+               : model.calibration.needed_of_pair(options.false_accept.value_or(model.options.false_accept));
+  return {score.standout > needed, distance, strangeness_of(score.standout), strangeness_of(needed),
+          advice_for(model.calibration, score, needed)};
 }
 
 Verification Recognizer::verify_claim(const Entry& entry, std::string_view label, const QueryOptions& options) const {
@@ -170,13 +166,15 @@ Verification Recognizer::verify_claim(const Entry& entry, std::string_view label
   label = gallery().people()[*person];
   // A closed set would accept any stranger who happens to be nearest to the claimed person.
   const QueryOptions open{.top = gallery().people().size(),
-                          .false_accept = options.false_accept.value_or(learned().options.false_accept)};
+                          .false_accept = options.false_accept.value_or(learned().options.false_accept),
+                          .threshold = outright_threshold(learned(), options)};
   const Answer answer = identify(crops_of({&entry, 1}, options.face_choice(Faces::single)), open).front();
   const auto claimed = std::ranges::find(answer.candidates, label, &Candidate::label);
   return {.same = answer.label() == label,
           .distance = claimed->distance,
           .strangeness = claimed == answer.candidates.begin() ? answer.strangeness : 1,
-          .threshold = strangeness_of(needed_standout(learned(), open))};
+          .threshold = strangeness_of(needed_standout(learned(), open)),
+          .advice = claimed == answer.candidates.begin() ? answer.advice : std::nullopt};
 }
 
 }  // namespace facespace

@@ -57,9 +57,14 @@ std::string threshold_text(const Recognizer& model) {
   }
   const ThresholdInfo threshold = model.threshold();
   std::string text = std::format("strangeness below {:.3f}, ", threshold.value);
-  text += threshold.calibrated
+  const Calibration& calibration = model.learned().calibration;
+  text += model.options().threshold ? "set outright"
+          : threshold.calibrated
               ? std::format("calibrated to pass {:g}% of strangers", 100 * model.options().false_accept)
               : "not calibrated";
+  if (calibration.by_user && !model.options().threshold) {
+    text += std::format(" (tried on {} of your own)", calibration.strangers.standouts.size());
+  }
   if (threshold.false_reject) {
     text += std::format("; it turned away {:.0f}% of held-out images", 100 * *threshold.false_reject);
   }

@@ -5,6 +5,7 @@
 
 #include "facespace/dataset/natural_order.hpp"
 #include "facespace/recognize/editing.hpp"
+#include "facespace/recognize/evidence.hpp"
 #include "facespace/recognize/image_keys.hpp"
 
 namespace facespace {
@@ -53,9 +54,9 @@ bool pools_images(const TrainOptions& options) {
 }
 
 Findings findings_in(const Model& model, Matrix<Hit> hits) {
-  std::vector<const Record*> records(hits.size());
-  std::ranges::transform(hits.values(), records.data(), [&](Hit hit) { return &model.gallery.records()[hit.row]; });
-  return {std::move(hits), std::move(records)};
+  std::vector<Findings::Place> places(hits.size());
+  std::ranges::transform(hits.values(), places.data(), [&](Hit hit) { return Findings::Place{&model, hit.row}; });
+  return {std::move(hits), std::move(places)};
 }
 
 struct PartHit {
@@ -109,7 +110,28 @@ std::shared_ptr<const Instalments> Instalments::enrolled(const Gallery& images, 
   return std::make_shared<Instalments>(std::move(parts), std::move(notes));
 }
 
-bool Instalments::searches_joined() const { return parts_.size() == 1 || pools_images(first().options); }
+bool Instalments::searches_joined() const {
+  return parts_.size() == 1 || pools_images(first().options) || has_fitted_axes(first());
+}
+
+std::size_t Instalments::images() const {
+  std::size_t count = 0;
+  for (const auto& part : parts_) count += part->gallery.size();
+  return count;
+}
+
+bool Instalments::knows(std::string_view label) const {
+  return std::ranges::any_of(parts_, [&](const auto& part) { return part->gallery.find(label).has_value(); });
+}
+
+double Instalments::level_of(std::size_t row, const std::function<double()>& measure) const {
+  std::unique_lock lock(levels_mutex_);
+  if (const auto known = levels_.find(row); known != levels_.end()) return known->second;
+  lock.unlock();
+  const double level = measure();
+  lock.lock();
+  return levels_[row] = level;
+}
 
 void Instalments::prepare() const {
   if (searches_joined()) return joined().prepare();
@@ -129,7 +151,7 @@ Findings Instalments::search(SamplesView crops, std::size_t top, std::span<doubl
     for (std::size_t i = 0; i < count; ++i) {
       result.hits(query, i) = merged[i].hit;
       result.hits(query, i).row = joined_row(merged[i].part, merged[i].hit);
-      result.records.push_back(merged[i].record);
+      result.places.push_back({parts_[merged[i].part].get(), merged[i].hit.row});
     }
   }
   return result;

@@ -20,7 +20,8 @@ const std::vector<MethodRow>& method_table() {
        .needs_pictures = true,
        .finds_faces = true,
        .most_pixels = 16384,
-       .scale = DistanceScale{.near_copy_share = 0.6, .same = 0.7, .unrelated = 0.885, .spread = 0.025}},
+       .scale =
+           DistanceScale{.near_copy_share = 0.6, .same = 0.7, .unrelated = 0.885, .others = 0.83, .spread = 0.025}},
       {.name = "eigenfaces",
        .train = train_subspace_encoder,
        .load = load_subspace_encoder,

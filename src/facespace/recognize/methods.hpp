@@ -14,6 +14,7 @@ struct DistanceScale {
   double near_copy_share = 0;
   double same = 0;       ///< Nearer than this, two samples are one person with near certainty.
   double unrelated = 0;  ///< Two faces are nearer than this even under opposite lights.
+  double others = 0;     ///< A face's nearest other people are seldom further than this in one place and light.
   double spread = 0;     ///< The standard deviation of the logarithms of a face's distances to other people.
 };
 

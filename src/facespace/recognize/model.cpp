@@ -21,9 +21,14 @@ std::shared_ptr<Model> Model::copy() const {
 void Model::complete() {
   feature_layout = options.preprocess.output_layout(gallery.layout());
   index = MemoryBudget::current() ? deferred_index(*encoder, vectors) : encoder->index(vectors);
-  // An imported threshold is on the distance within the subspace.
-  adds_residual = gallery.has_crops() && decides_with_residual(options);
-  needed_standout = calibration.needed_standout(options.false_accept);
+}
+
+bool Model::adds_residual() const { return gallery.has_crops() && decides_with_residual(options); }
+
+void Model::require_threshold() const {
+  if (calibration.has_threshold()) return;
+  throw ModelError(
+      "the model was imported without a threshold, so it cannot tell strangers; import it with --threshold");
 }
 
 FaceDataset Model::decode(std::span<const Entry> entries, const FaceChoice& choice) const {

@@ -28,8 +28,6 @@ struct Model {
   // Derived from the fields above by complete().
   Layout feature_layout;
   std::unique_ptr<Index> index;
-  double needed_standout = 0;
-  bool adds_residual = false;  ///< See decides_with_residual().
 
   /// Of image_keys(), made when someone who is enrolled first gets more images on a kept basis.
   Lazy<std::vector<std::uint64_t>> sorted_keys;
@@ -39,6 +37,10 @@ struct Model {
   [[nodiscard]] std::shared_ptr<Model> copy() const;
   /// Builds the derived fields. Throws ModelError if the vectors do not fit the encoder.
   void complete();
+  /// See decides_with_residual(). An imported threshold is on the distance within the subspace.
+  [[nodiscard]] bool adds_residual() const;
+  /// Throws ModelError if it was imported without one.
+  void require_threshold() const;
   [[nodiscard]] bool lacks_size() const { return gallery.form().lacks_size; }
   /// As for `nearest` without a recipe. They are then held and stored once.
   [[nodiscard]] bool vectors_are_crops() const { return vectors.owner() == gallery.crops().owner(); }
@@ -72,8 +74,9 @@ enum class Purpose { deciding, ranking };
 /// resized.
 void accept_decoded(const Collection& images, const Dataset& decoded, bool skip_bad, std::vector<std::string>& notes);
 
-/// The gallery of the entries that accept_decoded() lets through.
-[[nodiscard]] Gallery enrol(const Collection& images, const Dataset& decoded, bool skip_bad,
+/// The gallery of the entries that accept_decoded() lets through. Blank pictures count as bad and blurry ones are
+/// noted, by the standard of the `enrolled` crops or, with none, of these.
+[[nodiscard]] Gallery enrol(const Collection& images, Dataset decoded, SamplesView enrolled, bool skip_bad,
                             std::vector<std::string>& notes);
 
 /// Throws DataError with the first few failures' messages, and `cure` after them, if there are any.

@@ -18,11 +18,11 @@ Matrix<double> mutual_products(SamplesView samples) {
 
 }  // namespace
 
-Matrix<float> distances_among(const Encoder& encoder, const Samples& samples) {
+Matrix<float> distances_among(const Encoder& encoder, const Samples& samples, decltype(&Index::compare) compare) {
   const std::unique_ptr<Index> index = encoder.index(encoder.encode(samples));
   auto distances = Matrix<float>::uninitialized(samples.rows(), samples.rows());
   for_each_batch(samples.rows(), [&](std::size_t begin, std::size_t end) {
-    index->compare(samples.middle_rows(begin, end - begin), distances.view().middle_rows(begin, end - begin));
+    (*index.*compare)(samples.middle_rows(begin, end - begin), distances.view().middle_rows(begin, end - begin));
   });
   for (std::size_t i = 0; i < samples.rows(); ++i) {
     for (std::size_t j = 0; j < i; ++j) distances(i, j) = distances(j, i) = (distances(i, j) + distances(j, i)) / 2;

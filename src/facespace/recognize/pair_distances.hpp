@@ -5,9 +5,10 @@
 namespace facespace {
 
 /// The distance between each two samples, averaged over both orders.
-[[nodiscard]] Matrix<float> distances_among(const Encoder& encoder, const Samples& samples);
+[[nodiscard]] Matrix<float> distances_among(const Encoder& encoder, const Samples& samples,
+                                            decltype(&Index::compare) compare = &Index::compare);
 
-/// The same with no encoder: what decides about pairs if decides_with_residual(). There are few samples.
+/// The same with no encoder. There are few samples.
 [[nodiscard]] Matrix<float> euclidean_distances_among(SamplesView samples);
 
 }  // namespace facespace

@@ -65,7 +65,7 @@ Dataset load_for_training(std::span<const Entry> entries, TrainOptions& options,
 }
 
 Gallery gallery_for_training(const Collection& images, TrainOptions& options, std::vector<std::string>& notes) {
-  return enrol(images, load_for_training(images.entries, options, notes), options.skip_bad, notes);
+  return enrol(images, load_for_training(images.entries, options, notes), {}, options.skip_bad, notes);
 }
 
 FaceDataset load_alike(std::span<const Entry> entries, const Layout& layout, const TrainOptions& options,

@@ -1,10 +1,12 @@
 #include "facespace/recognize/recognizer.hpp"
 
+#include <cmath>
 #include <format>
 #include <limits>
 
 #include "facespace/base/error.hpp"
 #include "facespace/recognize/calibrate.hpp"
+#include "facespace/recognize/decider.hpp"
 #include "facespace/recognize/instalments.hpp"
 #include "facespace/recognize/subspaces/encoder.hpp"
 
@@ -23,12 +25,13 @@ std::span<const std::string> Recognizer::notes() const { return instalments_->no
 Layout Recognizer::feature_layout() const { return learned().feature_layout; }
 
 ThresholdInfo Recognizer::threshold(std::optional<double> false_accept) const {
-  QueryOptions{.false_accept = false_accept}.validate();
-  if (options().closed_set && !false_accept) return {.value = std::numeric_limits<double>::infinity()};
+  const double needed = needed_standout(learned(), {.false_accept = false_accept});
+  if (std::isinf(needed)) return {.value = std::numeric_limits<double>::infinity()};
   const Calibration& calibration = learned().calibration;
-  const double rate = false_accept.value_or(options().false_accept);
-  const double needed = calibration.needed_standout(rate);
-  return {strangeness_of(needed), calibration.supports(rate), calibration.false_reject(needed)};
+  const bool is_outright = options().threshold && !false_accept;
+  return {is_outright ? *options().threshold : strangeness_of(needed),
+          !is_outright && calibration.strangers.supports(false_accept.value_or(options().false_accept)),
+          calibration.false_reject(needed)};
 }
 
 const Subspace<float>* Recognizer::subspace() const {
@@ -56,9 +59,7 @@ Recognizer Recognizer::with_components(std::size_t count) const {
   model->options.components = method() == Method::nearest ? options().components : count;
   model->encoder = static_cast<const SubspaceEncoder&>(*old.encoder).truncated(count, metric_for(options(), count));
   model->vectors = old.vectors.visit([&](auto all) { return Matrix<float>::copy_of(all.middle_cols(0, count)); });
-  if (gallery().has_crops() && model->calibration.people != 0) {
-    model->calibration = calibrate(*model, model->training_set(), fingerprints(gallery().crops()));
-  }
+  if (model->calibration.people != 0) recalibrate(*model);
   model->complete();
   return Recognizer(model);
 }

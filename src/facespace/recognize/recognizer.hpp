@@ -20,7 +20,7 @@ struct Model;
 /// Where a match ends and an unknown person begins.
 struct ThresholdInfo {
   double value = 0;         ///< On Answer::strangeness; infinite for a closed set.
-  bool calibrated = false;  ///< False if the gallery was too small, so that a cautious value stands in.
+  bool calibrated = false;  ///< False if it was set outright, or too few strangers were tried.
   /// The share of enrolled people's images that it turns away, if the gallery allows an estimate.
   std::optional<double> false_reject;
 };
@@ -31,6 +31,13 @@ struct EditOptions {
   std::optional<std::size_t> face;  ///< Which face of each photo add() enrols, from 1 and largest first.
 };
 [[nodiscard]] std::vector<Option> options_of(EditOptions& options);
+
+struct CalibrateOptions {
+  std::optional<double> false_accept;  ///< Unset keeps the model's.
+  std::optional<double> threshold;     ///< Unset lets the rate decide, also where one was set before.
+  bool skip_bad = false;
+};
+[[nodiscard]] std::vector<Option> options_of(CalibrateOptions& options);
 
 /// A trained model. It is immutable: copies are cheap, any number of threads may use one, and an edit gives a
 /// new one.
@@ -82,6 +89,10 @@ class Recognizer {
   /// Throws ModelError, naming the difference, if the models were not made alike.
   [[nodiscard]] static Recognizer merge(std::span<const Recognizer> parts);
 
+  /// The model with a threshold from test pictures, of which there may be none. Those with an enrolled person's label
+  /// measure how many members it turns away, and all others are strangers. Throws DataError for too few of those.
+  [[nodiscard]] Recognizer calibrate(const Collection& images, const CalibrateOptions& options = {}) const;
+
   /// The model with only its first `count` axes, without a new decomposition. Throws ModelError if it has no
   /// axes.
   [[nodiscard]] Recognizer with_components(std::size_t count) const;
@@ -111,6 +122,7 @@ class Recognizer {
   [[nodiscard]] const Model& model() const;
   /// As model(), but without gathering anything, and so perhaps with only a part of the gallery.
   [[nodiscard]] const Model& learned() const;
+  [[nodiscard]] const Instalments& instalments() const { return *instalments_; }
 
  private:
   explicit Recognizer(std::shared_ptr<const Instalments> instalments) : instalments_(std::move(instalments)) {}

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "facespace/base/limits.hpp"
+#include "facespace/recognize/calibrate.hpp"
 #include "facespace/recognize/image_keys.hpp"
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/subspaces/kept_sums.hpp"
@@ -169,6 +170,12 @@ Recognizer from_archive(const Archive& archive, const std::string& source) {
                          : gallery.in_row_order(usable_rows(archive, "gallery.vectors", gallery.size()));
     model->calibration = Calibration::load(archive);
     if (gallery.layout().shape) model->face_space = FaceSpace::load(archive, *gallery.layout().shape);
+    if (model->calibration.images == 0 && gallery.has_crops()) {
+      // Version 0.1.0 measured no levels.
+      model->calibration = {};
+      recalibrate(*model);
+      model->notes.clear();
+    }
     model->complete();
     return Recognizer(model);
   });

@@ -53,6 +53,7 @@ std::vector<Option> options_of(TrainOptions& o) {
       {"neighbors", "P", o.neighbors, "The points on lbph's circle"},
       {"grid", "WxH", o.grid, "The cells of lbph's histograms"},
       {"false-accept", "RATE", o.false_accept, "The share of strangers that may be taken for somebody"},
+      {"threshold", "T", o.threshold, "A match needs a strangeness below this, whatever --false-accept would give"},
       {"closed-set", o.closed_set, "Always name the nearest person"},
   };
 }
@@ -60,7 +61,7 @@ std::vector<Option> options_of(TrainOptions& o) {
 void TrainOptions::validate() const {
   PcaOptions{.components = components, .variance = variance}.validate();
   LdaOptions{.shrinkage = shrinkage}.validate();
-  QueryOptions{.false_accept = false_accept}.validate();
+  QueryOptions{.false_accept = false_accept, .threshold = threshold}.validate();
   if (appearance && !appearance->model) {
     throw OptionError("appearance names a stored model; give a file that holds it, such as the saved recogniser");
   }

@@ -55,6 +55,7 @@ struct TrainOptions {
   Size grid{8, 8};
 
   double false_accept = 0.01;
+  std::optional<double> threshold;
   bool closed_set = false;
 
   /// Throws OptionError for a value out of range, or an option that the method does not use.

@@ -2,6 +2,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/base/memory.hpp"
 #include "facespace/recognize/calibrate.hpp"
@@ -9,6 +10,7 @@
 #include "facespace/recognize/methods.hpp"
 #include "facespace/recognize/model.hpp"
 #include "facespace/recognize/photos.hpp"
+#include "facespace/recognize/picture_quality.hpp"
 #include "facespace/recognize/recognizer.hpp"
 #include "facespace/recognize/subspaces/encoder.hpp"
 #include "facespace/recognize/subspaces/kept_sums.hpp"
@@ -64,10 +66,14 @@ std::vector<Failure> serious_failures(const Collection& images, const Dataset& d
 
 std::string too_small_note(const Model& model) {
   const std::size_t people = model.gallery.people().size();
+  const char* result =
+      model.calibration.lone_distance == 0 ? "only copies of them will match" : "a cautious threshold stands in";
   return std::format(
-      "{} images of {} {} cannot support a calibrated false-accept rate of {:g}%, so a cautious threshold "
-      "stands in. Add people, raise --false-accept, or use --closed-set if no stranger will come",
-      model.gallery.size(), people, people == 1 ? "person" : "people", 100 * model.options.false_accept);
+      "{} of {} {} cannot support a calibrated false-accept rate of {:g}%, so {}. Add pictures and people, calibrate "
+      "on "
+      "some strangers, or use --closed-set if none will come",
+      counted(model.gallery.size(), "image"), people, people == 1 ? "person" : "people",
+      100 * model.options.false_accept, result);
 }
 
 }  // namespace
@@ -89,9 +95,14 @@ void accept_decoded(const Collection& images, const Dataset& decoded, bool skip_
   }
 }
 
-Gallery enrol(const Collection& images, const Dataset& decoded, bool skip_bad, std::vector<std::string>& notes) {
+Gallery enrol(const Collection& images, Dataset decoded, SamplesView enrolled, bool skip_bad,
+              std::vector<std::string>& notes) {
+  const Samples usual = enrolled.rows() != 0 ? Samples(enrolled, nullptr) : decoded.samples;
+  if (shows_something(usual, decoded.layout)) refuse_blanks(images, decoded);
   accept_decoded(images, decoded, skip_bad, notes);
-  return {images, decoded};
+  Gallery gallery(images, decoded);
+  note_blurry(gallery, usual, notes);
+  return gallery;
 }
 
 std::shared_ptr<Model> train_model(Gallery gallery, TrainOptions options, std::vector<std::string> notes,
@@ -114,11 +125,16 @@ std::shared_ptr<Model> train_model(Gallery gallery, TrainOptions options, std::v
   model->vectors = model->encoder->encode(set.samples);
   if (model->options.method == Method::lighting) note_few_lights(model->gallery, model->vectors, notes);
   const bool decides = purpose == Purpose::deciding;
-  model->calibration = decides ? calibrate(*model, set, prints) : Calibration{.greatest_distance = 0};
+  if (decides) {
+    calibrate(*model, set, prints, notes);
+  } else {
+    model->calibration.greatest_distance = 0;
+  }
   if (const std::optional<Shape>& shape = model->gallery.layout().shape; shape && decides) {
     model->face_space = FaceSpace::fit(select_rows(crops, draw_rows(prints, FaceSpace::kCrops)), *shape);
   }
-  if (decides && !model->options.closed_set && !model->calibration.supports(model->options.false_accept)) {
+  if (decides && !model->options.closed_set && !model->options.threshold &&
+      !model->calibration.strangers.supports(model->options.false_accept)) {
     notes.push_back(too_small_note(*model));
   }
   model->notes = std::move(notes);

@@ -1,18 +1,24 @@
 #include "facespace/recognize/trial.hpp"
 
-#include <map>
-
 #include "facespace/base/error.hpp"
 #include "facespace/recognize/methods.hpp"
-#include "facespace/recognize/subspaces/encoder.hpp"
 
 namespace facespace {
 namespace {
 
-constexpr std::size_t kFolds = 4;
-constexpr std::size_t kMostProbes = 60;
+std::shared_ptr<const Encoder> encoder_fitted_to(const TrainingSet& part, const Model& model) {
+  std::vector<std::string> unused_notes;
+  try {
+    return method_row(*model.options.method).train(part, model.options, unused_notes);
+  } catch (const DataError&) {  // This part of the gallery has no variance,
+    return model.encoder;
+  } catch (const OptionError&) {  // or fewer axes than are to be dropped.
+    return model.encoder;
+  }
+}
 
-/// At most about `most` rows in drawn order, spread evenly over as many people as leaves each a few images.
+}  // namespace
+
 std::vector<std::size_t> draw_gallery(const TrainingSet& set, std::span<const std::uint64_t> prints, std::size_t most) {
   std::vector<std::size_t> rows = draw_rows(prints, prints.size());
   if (rows.size() <= most) return rows;
@@ -30,9 +36,8 @@ std::vector<std::size_t> draw_gallery(const TrainingSet& set, std::span<const st
   return drawn;
 }
 
-/// Moves up to a fifth of each person's rows, and at least one, into the result, but leaves each person
-/// `keep`.
 std::vector<std::size_t> take_probes(std::vector<std::size_t>& rows, const TrainingSet& set, std::size_t keep) {
+  constexpr std::size_t kMostProbes = 60;
   std::vector<std::size_t> allowed(set.person_count());
   for (const std::size_t row : rows) ++allowed[set.people[row]];
   for (std::size_t& count : allowed) count = count > keep ? std::max<std::size_t>(count / 5, 1) : 0;
@@ -47,80 +52,41 @@ std::vector<std::size_t> take_probes(std::vector<std::size_t>& rows, const Train
   return probes;
 }
 
-/// Enrols `rows`, with an encoder fitted to them alone if `refit`.
-Trial make_trial(const Model& model, const TrainingSet& set, std::vector<std::size_t> rows, bool refit) {
-  // A discriminant needs two images of a person to learn from.
-  Trial trial{.encoder = model.encoder,
-              .probes = take_probes(rows, set, refit ? 2 : 1),
-              .adds_residual = decides_with_residual(model.options)};
-  std::ranges::sort(rows);
-  std::vector<std::uint32_t> people;
-  for (const std::size_t row : rows) {
-    if (trial.people.empty() || trial.people.back() != set.people[row]) trial.people.push_back(set.people[row]);
-    people.push_back(trial.people.size() - 1);
+Trial::Trial(const Model& model, const TrainingSet& set, std::vector<std::size_t> rows, bool refit)
+    : set_(set), rows_(std::move(rows)), encoder_(model.encoder) {
+  std::ranges::sort(rows_);
+  std::vector<std::uint32_t> people(rows_.size());
+  for (std::size_t i = 1; i < rows_.size(); ++i) {
+    people[i] = people[i - 1] + (set.people[rows_[i]] != set.people[rows_[i - 1]] ? 1 : 0);
   }
-  trial.starts = starts_of(people);
+  starts_ = starts_of(people);
   if (refit) {
-    const TrainingSet part{set.layout, select_rows(set.samples, rows), people, nullptr, set.memo};
-    std::vector<std::string> unused_notes;
-    trial.encoder = method_row(*model.options.method).train(part, model.options, unused_notes);
-    trial.memo = part.memo;
-    trial.index = trial.encoder->index(trial.encoder->encode(part.samples));
+    const TrainingSet part{set.layout, select_rows(set.samples, rows_), people};
+    encoder_ = encoder_fitted_to(part, model);
+    index_ = encoder_->index(encoder_->encode(part.samples));
   } else {
-    trial.index = trial.encoder->index(select_rows(model.vectors, rows));
+    index_ = encoder_->index(rows_.size() == model.vectors.rows() ? model.vectors : select_rows(model.vectors, rows_));
   }
-  return trial;
 }
 
-Trial refit_if_possible(const Model& model, const TrainingSet& set, const std::vector<std::size_t>& rows) {
-  try {
-    return make_trial(model, set, rows, true);
-  } catch (const DataError&) {    // This part of the gallery has no variance,
-  } catch (const OptionError&) {  // or fewer axes than are to be dropped.
-  }
-  return make_trial(model, set, rows, false);
-}
-
-}  // namespace
-
-Matrix<Hit> Trial::search(SamplesView queries) const {
-  auto hits = Matrix<Hit>::uninitialized(queries.rows(), std::min(kCohort + 2, people.size()));
-  std::vector<double> residuals(queries.rows());
-  index->prepare(starts);
-  for_each_batch(queries.rows(), [&](std::size_t begin, std::size_t end) {
-    index->search(queries.middle_rows(begin, end - begin), starts, hits.view().middle_rows(begin, end - begin),
-                  std::span(residuals).subspan(begin, end - begin));
+std::vector<Ranking> Trial::rank(std::span<const std::size_t> rows) const {
+  if (rows.empty()) return {};
+  const Samples queries = select_rows(set_.samples, rows);
+  auto hits = Matrix<Hit>::uninitialized(rows.size(), std::min(kCohort + 2, starts_.size() - 1));
+  std::vector<double> residuals(rows.size());
+  index_->prepare(starts_);
+  for_each_batch(rows.size(), [&](std::size_t begin, std::size_t end) {
+    index_->search(queries.middle_rows(begin, end - begin), starts_, hits.view().middle_rows(begin, end - begin),
+                   std::span(residuals).subspan(begin, end - begin));
   });
-  for (std::size_t i = 0; adds_residual && i < queries.rows(); ++i) add_residual(hits.row(i), residuals[i]);
-  for (Hit& hit : hits.values()) hit.person = people[hit.person];
-  return hits;
-}
-
-void for_each_trial(const Model& model, const TrainingSet& set, std::span<const std::uint64_t> prints,
-                    std::size_t wanted, const std::function<void(const Trial&)>& visit) {
-  const bool refit = fits_gallery_closely(model.options) || model.encoder->chose_close_fit();
-  const std::vector<std::size_t> rows =
-      draw_gallery(set, prints, std::max(wanted, refit ? kMostRefittedRows : kMostRows));
-  if (!refit || set.person_count() < kFewestForCohort) {
-    Trial trial = refit ? refit_if_possible(model, set, rows) : make_trial(model, set, rows, false);
-    trial.strangers.assign(rows.begin(), rows.begin() + std::min(wanted, rows.size()));
-    return visit(trial);
+  for (Hit& hit : hits.values()) {
+    hit.row = rows_[hit.row];
+    hit.person = set_.people[hit.row];
   }
-  const std::size_t folds = set.person_count() < 2 * kFolds ? set.person_count() : kFolds;
-  // People are dealt in drawn order, so that their names do not matter.
-  std::map<std::uint32_t, std::size_t> fold_of;
-  for (const std::size_t row : rows) fold_of.try_emplace(set.people[row], fold_of.size() % folds);
-  for (std::size_t fold = 0; fold < folds && wanted > 0; ++fold) {
-    std::vector<std::size_t> enrolled;
-    std::vector<std::size_t> strangers;
-    for (const std::size_t row : rows) (fold_of[set.people[row]] == fold ? strangers : enrolled).push_back(row);
-    if (strangers.empty() || enrolled.empty()) continue;
-    Trial trial = refit_if_possible(model, set, enrolled);
-    strangers.resize(std::min(wanted, strangers.size()));
-    wanted -= strangers.size();
-    trial.strangers = std::move(strangers);
-    visit(trial);
-  }
+  std::vector<Ranking> rankings;
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    rankings.push_back({rows[i], {std::from_range, hits.row(i)}, residuals[i]});
+  return rankings;
 }
 
 }  // namespace facespace

@@ -1,32 +1,40 @@
 #pragma once
 
-#include <functional>
-
 #include "facespace/recognize/model.hpp"
 
 namespace facespace {
 
-/// A model of part of the gallery, and rows to ask it about.
-struct Trial {
-  std::shared_ptr<const Encoder> encoder;
-  std::unique_ptr<Index> index;
-  std::vector<std::size_t> starts;
-  std::vector<std::uint32_t> people;  ///< The gallery's number for each person in the index.
-  /// Rows that are not in the index, though their people are.
-  std::vector<std::size_t> probes;
-  /// Rows that stand in for strangers once their own people are ignored.
-  std::vector<std::size_t> strangers;
-  bool adds_residual = false;
-  std::shared_ptr<void> memo;  ///< Of a refitted encoder.
-
-  /// For each query a cohort and two people more, by their numbers in the gallery.
-  [[nodiscard]] Matrix<Hit> search(SamplesView queries) const;
+/// The nearest people of a row of the gallery: a cohort and two people more, by the gallery's own numbers.
+struct Ranking {
+  std::size_t row = 0;
+  std::vector<Hit> hits;
+  double residual = 0;
 };
 
-/// Calls `visit` with one trial or, for a method that fits its gallery closely, with several that are fitted
-/// without their strangers. Together they have `wanted` strangers if the gallery allows.
-void for_each_trial(const Model& model, const TrainingSet& set, std::span<const std::uint64_t> prints,
-                    std::size_t wanted, const std::function<void(const Trial&)>& visit);
+/// A model of part of the gallery, to ask about the gallery's rows.
+class Trial {
+ public:
+  /// Enrols `rows`; if `refit`, on axes that are fitted to them alone, where they have enough variance.
+  Trial(const Model& model, const TrainingSet& set, std::vector<std::size_t> rows, bool refit);
+
+  [[nodiscard]] std::vector<Ranking> rank(std::span<const std::size_t> rows) const;
+  [[nodiscard]] const Encoder& encoder() const { return *encoder_; }
+
+ private:
+  const TrainingSet& set_;
+  std::vector<std::size_t> rows_;
+  std::vector<std::size_t> starts_;
+  std::shared_ptr<const Encoder> encoder_;
+  std::unique_ptr<Index> index_;
+};
+
+/// At most about `most` rows in drawn order, spread evenly over as many people as leaves each a few images.
+[[nodiscard]] std::vector<std::size_t> draw_gallery(const TrainingSet& set, std::span<const std::uint64_t> prints,
+                                                    std::size_t most);
+
+/// Moves up to a fifth of each person's rows, and at least one, into the result, but leaves each person `keep`.
+[[nodiscard]] std::vector<std::size_t> take_probes(std::vector<std::size_t>& rows, const TrainingSet& set,
+                                                   std::size_t keep);
 
 /// How many strangers it takes to calibrate the options' false-accept rate.
 [[nodiscard]] inline std::size_t strangers_wanted(const TrainOptions& options) {
@@ -36,8 +44,5 @@ void for_each_trial(const Model& model, const TrainingSet& set, std::span<const 
 /// A trial enrols up to this many rows, or as many as it wants strangers.
 inline constexpr std::size_t kMostRows = 3000;
 inline constexpr std::size_t kMostRefittedRows = 800;
-
-/// Below this many people there is no cohort to speak of.
-inline constexpr std::size_t kFewestForCohort = 5;
 
 }  // namespace facespace

@@ -124,7 +124,7 @@ class EigenfeatureEncoder final : public Encoder {
     archive.put_numbers("encoder.spreads", spreads_);
   }
 
-  [[nodiscard]] bool chose_close_fit() const override { return true; }
+  [[nodiscard]] bool fits_closely() const override { return true; }
 
  private:
   class Votes;

@@ -65,7 +65,7 @@ class EigenfilterEncoder final : public Encoder {
   [[nodiscard]] Samples encode(const Samples& samples) const override;
   [[nodiscard]] std::unique_ptr<Index> index(const Samples& vectors) const override;
   void save(Archive& archive) const override;
-  [[nodiscard]] bool chose_close_fit() const override { return choices_.discriminant.size() != 0; }
+  [[nodiscard]] bool uses_labels() const override { return choices_.discriminant.size() != 0; }
 
   [[nodiscard]] const eigenfilter::Bank& bank() const { return *bank_; }
   [[nodiscard]] eigenfilter::Grid grid() const { return grid_; }

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "facespace/base/parallel.hpp"
-#include "facespace/recognize/calibration.hpp"
+#include "facespace/recognize/cohort.hpp"
 #include "facespace/recognize/eigenfilters/query.hpp"
 #include "facespace/recognize/eigenfilters/shortlist.hpp"
 
@@ -43,14 +43,9 @@ class EigenfilterIndex final : public Index {
     }
   }
 
-  void compare(SamplesView queries, MatrixView<float> distances) const override {
-    const std::vector<StoredView> views = all_views(vectors_.rows(), encoder_.choices().mirror);
-    parallel_for(queries.rows(), [&](std::size_t q) {
-      const std::vector<float> found = query_for(queries, q).distances(vectors_, views);
-      const std::span<float> least = distances.row(q);
-      std::ranges::fill(least, kNever);
-      for (std::size_t i = 0; i < views.size(); ++i) least[views[i].row] = std::min(least[views[i].row], found[i]);
-    });
+  void compare(SamplesView queries, MatrixView<float> distances) const override { measure(queries, distances, true); }
+  void compare_without_labels(SamplesView queries, MatrixView<float> distances) const override {
+    measure(queries, distances, false);
   }
 
   void search(SamplesView queries, std::span<const std::size_t> starts, MatrixView<Hit> hits,
@@ -62,11 +57,27 @@ class EigenfilterIndex final : public Index {
       const Places rows = rows_of(views);
       const RowGroups groups(rows, starts);
       rank_people(query.distances(vectors_, views), groups.starts, hits.row(q));
-      for (Hit& hit : hits.row(q)) hit = {groups.people[hit.person], rows[hit.row], hit.distance};
+      for (Hit& hit : hits.row(q)) {
+        hit = {groups.people[hit.person], rows[hit.row], hit.distance, query.by_labels(vectors_.row(rows[hit.row]))};
+      }
     });
   }
 
  private:
+  void measure(SamplesView queries, MatrixView<float> distances, bool with_labels) const {
+    const std::vector<StoredView> views = all_views(vectors_.rows(), encoder_.choices().mirror);
+    parallel_for(queries.rows(), [&](std::size_t q) {
+      const EigenfilterQuery query = query_for(queries, q);
+      const std::vector<float> found = query.distances(vectors_, views);
+      const std::span<float> least = distances.row(q);
+      std::ranges::fill(least, kNever);
+      for (std::size_t i = 0; i < views.size(); ++i) least[views[i].row] = std::min(least[views[i].row], found[i]);
+      for (std::size_t row = 0; !with_labels && row < least.size(); ++row) {
+        least[row] = std::max(least[row] - query.by_labels(vectors_.row(row)), 0.0F);
+      }
+    });
+  }
+
   [[nodiscard]] EigenfilterQuery query_for(SamplesView queries, std::size_t row) const {
     return {encoder_, *encoder_.describe(queries, row)};
   }

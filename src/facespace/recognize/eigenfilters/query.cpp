@@ -40,12 +40,16 @@ void prefetch_whole_picture(const Parts& parts) {
   __builtin_prefetch(&bytes.back(), 0, 2);
 }
 
+float discriminant_distance(const Parts& a, const Parts& b, float weight) {
+  if (a.discriminant.empty()) return 0;
+  const float likeness = 1 - angle_between(a.discriminant, b.discriminant, EigenfilterEncoder::kDiscriminantLength);
+  return weight * (1 - std::max(likeness, 0.0F));
+}
+
 /// Both terms level off for unlike pictures, where they would mislead.
 float whole_picture_distance(const Parts& a, const Parts& b, float discriminant_weight) {
   const float tones = std::min(angle_between(a.tone, b.tone, eigenfilter::kToneLength), kOtherLight);
-  if (a.discriminant.empty()) return kToneWeight * tones;
-  const float likeness = 1 - angle_between(a.discriminant, b.discriminant, EigenfilterEncoder::kDiscriminantLength);
-  return kToneWeight * tones + discriminant_weight * (1 - std::max(likeness, 0.0F));
+  return kToneWeight * tones + discriminant_distance(a, b, discriminant_weight);
 }
 
 }  // namespace
@@ -91,6 +95,11 @@ std::vector<float> EigenfilterQuery::distances(ConstView<std::uint8_t> vectors, 
     }
   });
   return result;
+}
+
+float EigenfilterQuery::by_labels(std::span<const std::uint8_t> vector) const {
+  return discriminant_distance(encoder_.parts_of(std::span(vector_)), encoder_.parts_of(vector),
+                               encoder_.choices().discriminant_weight);
 }
 
 Matrix<float> EigenfilterQuery::rough_distances(ConstView<std::uint8_t> vectors,

@@ -23,6 +23,9 @@ class EigenfilterQuery {
   [[nodiscard]] std::vector<float> distances(ConstView<std::uint8_t> vectors, std::span<const StoredView> views,
                                              eigenfilter::Lines lines = eigenfilter::Lines::all) const;
 
+  /// The discriminant's part of the distance to a stored vector.
+  [[nodiscard]] float by_labels(std::span<const std::uint8_t> vector) const;
+
   /// From the summaries alone, a cheap stand-in for the distance to each of `rows` and to its mirror image.
   /// The latter is infinite unless the encoder uses mirror images.
   [[nodiscard]] Matrix<float> rough_distances(ConstView<std::uint8_t> vectors,
