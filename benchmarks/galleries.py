@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import cv2
-import datasets
 import numpy as np
-from datasets import Pictures, data_folder
 from numpy.typing import NDArray
 
+import datasets
 import facespace
+from datasets import Pictures, data_folder
 
 Images = NDArray[np.uint8]
 SIZE = (92, 112)

@@ -12,12 +12,12 @@ import warnings
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import galleries
 import numpy as np
-from datasets import Pictures
-from galleries import Case
 
 import facespace
+import galleries
+from datasets import Pictures
+from galleries import Case
 
 PAIRS = 40
 

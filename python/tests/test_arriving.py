@@ -110,7 +110,7 @@ def test_thumbnails_do_not_set_the_size(faces, thumbnails):
 
 
 def test_one_persons_huge_pictures_do_not_set_it_either(faces):
-    model = facespace.Recognizer("eigenfaces").fit([*faces.train[:2], np.eye(999)], [0, 0, 1])
+    model = facespace.Recognizer("eigenfaces").fit([*faces.train[:2], np.tri(999)], [0, 0, 1])
     assert model.mean_picture().shape == faces.train[0].shape
 
 

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <set>
 
-#include "facespace/base/memory.hpp"
 #include "facespace/base/parallel.hpp"
 #include "facespace/base/progress.hpp"
 #include "facespace/base/quantile.hpp"
@@ -143,7 +142,7 @@ class Calibrator {
       calibration_.levels.assign(rows_.size(), Calibration::kNotMeasured);
       for (std::size_t i = 0; i < rankings.size(); ++i)
         calibration_.levels[model_.gallery.arrival()[rankings[i].row]] = levels[i];
-    } else if (!MemoryBudget::current()) {
+    } else {
       // Among all people the nearest are nearer than in the trial.
       std::vector<std::size_t> all(calibration_.images);
       std::ranges::iota(all, 0);

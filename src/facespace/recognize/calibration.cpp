@@ -25,7 +25,10 @@ constexpr double kDiscountForUsualSpread = 10;
 constexpr double kOddnessWeight = 0.5;
 /// A query that is not remote itself shares no such condition. It bounds the remoteness at this times its own, plus 1.
 constexpr double kQueryWeight = 4;
-/// Outside these standouts no usual threshold lies, so the bound stands in for the picture's true remoteness.
+/// Nor does one that is far more remote than the picture: this share of the excess over one spread is taken off.
+constexpr double kOtherConditionWeight = 0.7;
+/// A standout below the first is no likeness to explain. One that stays above the second under that bound is a match at
+/// any usual threshold, so the bound stands in for the picture's true remoteness.
 constexpr double kHopeless = 2.5;
 constexpr double kBeyondDoubt = 9;
 
@@ -92,25 +95,28 @@ double Calibration::discounted(const Evidence& evidence, double discount) const 
 
 Score Calibration::score(const Evidence& evidence, const std::function<PictureLevel()>& nearest) const {
   const double undiscounted = discounted(evidence, 0);
-  if (greatest_distance || evidence.plain.cohort.size == 0) return {undiscounted};
+  if (greatest_distance || evidence.plain.cohort.size == 0 || undiscounted < kHopeless) return {undiscounted};
   double discount = discount_for(kQueryWeight * (evidence.plain.cohort.level - usual_level) + usual_spread,
                                  on_known_scale ? kLargestDiscountOnScale : kLargestDiscount);
-  if (discount > 0 && undiscounted > kHopeless && discounted(evidence, discount) < kBeyondDoubt) {
+  if (discount > 0 && discounted(evidence, discount) < kBeyondDoubt) {
     const auto [own, person] = nearest();
-    discount = discount_for(own - usual_level + kOddnessWeight * std::max(own - person, 0.0), discount);
+    const double oddness = std::max(own - person, 0.0);
+    const double beyond = std::max(evidence.plain.cohort.level - own - usual_spread, 0.0);
+    discount = discount_for(own - usual_level + kOddnessWeight * oddness - kOtherConditionWeight * beyond, discount);
   }
-  const double standout = discounted(evidence, discount);
-  return {standout, standout == undiscounted ? 0 : undiscounted - standout};
+  const double standout = std::max(discounted(evidence, discount), 0.0);
+  return {standout, discount > 0 ? undiscounted - standout : 0};
 }
 
 Score Calibration::score_pair(double plain, double fitted, Evidence a, Evidence b) const {
   a.plain.distance = b.plain.distance = plain;
   if (a.fitted && b.fitted) a.fitted->distance = b.fitted->distance = fitted;
   const auto mean = [&](double discount) { return (discounted(a, discount) + discounted(b, discount)) / 2; };
-  if (greatest_distance || a.plain.cohort.size == 0) return {mean(0)};
+  const double undiscounted = mean(0);
+  if (greatest_distance || a.plain.cohort.size == 0 || undiscounted < 0) return {undiscounted};
   const double remoteness = std::min(a.plain.cohort.level, b.plain.cohort.level) - usual_level;
-  const double standout = mean(discount_for(kPairWeight * remoteness, kLargestDiscount));
-  return {standout, mean(0) - standout};
+  const double standout = std::max(mean(discount_for(kPairWeight * remoteness, kLargestDiscount)), 0.0);
+  return {standout, undiscounted - standout};
 }
 
 double Calibration::needed_standout(double false_accept) const {
@@ -119,6 +125,11 @@ double Calibration::needed_standout(double false_accept) const {
 
 double Calibration::needed_of_pair(double false_accept) const {
   return greatest_distance ? 1 : pairs.needed(false_accept, pairs.standouts.empty() ? 1 : kChancesOfSearch);
+}
+
+bool Calibration::supports(double false_accept) const {
+  const std::size_t most = std::max(people, strangers.people);
+  return static_cast<double>(std::min(strangers.standouts.size(), most * (most - 1))) * false_accept > 0.999;
 }
 
 std::optional<double> Calibration::false_reject(double needed) const {

@@ -76,6 +76,8 @@ struct Calibration {
   /// The standout that this share of strangers exceeds.
   [[nodiscard]] double needed_standout(double false_accept) const;
   [[nodiscard]] double needed_of_pair(double false_accept) const;
+  /// Whether enough strangers were tried to have seen that share.
+  [[nodiscard]] bool supports(double false_accept) const;
   /// The share of `enrolled` that does not exceed `needed`.
   [[nodiscard]] std::optional<double> false_reject(double needed) const;
 

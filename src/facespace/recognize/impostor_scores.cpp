@@ -11,8 +11,10 @@ constexpr double kTailShare = 0.25;
 constexpr double kFewestToCount = 20;
 constexpr double kCautiousTailStart = 1.6;
 constexpr double kCautiousExcess = 1.1;
-/// The cautious tail counts as much as this many independent standouts in the measured one.
+/// The cautious tail counts as much as this many independent standouts in the measured one, and ever less
+/// once there are more than kFewPeople.
 constexpr double kCautiousTailWeight = 6;
+constexpr double kFewPeople = 8;
 
 }  // namespace
 
@@ -29,12 +31,9 @@ double ImpostorScores::needed(double false_accept, double fewer_chances) const {
   }
   // A low tail may be an accident of few trials, but a high one is a warning.
   const auto trust = static_cast<double>(std::min(tail, people));
-  const double weight = measured > cautious ? kCautiousTailWeight / 3 : kCautiousTailWeight;
+  const double weight =
+      kCautiousTailWeight / (measured > cautious ? 3 : 1) / std::pow(std::max(trust / kFewPeople, 1.0), 2);
   return (trust * measured + weight * cautious) / (trust + weight);
-}
-
-bool ImpostorScores::supports(double false_accept) const {
-  return static_cast<double>(std::min(standouts.size(), people * (people - 1))) * false_accept > 0.999;
 }
 
 }  // namespace facespace

@@ -13,8 +13,6 @@ struct ImpostorScores {
   /// The standout that this share of strangers exceeds. The fewer the people, the more the cautious tail counts. That
   /// is for a search; it is lower for a trial that has `fewer_chances` times fewer.
   [[nodiscard]] double needed(double false_accept, double fewer_chances = 1) const;
-  /// Whether there are enough to have seen that share.
-  [[nodiscard]] bool supports(double false_accept) const;
 };
 
 }  // namespace facespace

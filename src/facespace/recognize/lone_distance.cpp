@@ -1,8 +1,10 @@
 #include "facespace/recognize/lone_distance.hpp"
 
+#include <array>
 #include <cmath>
 
 #include "facespace/base/quantile.hpp"
+#include "facespace/recognize/evidence.hpp"
 #include "facespace/recognize/methods.hpp"
 
 namespace facespace {
@@ -15,11 +17,29 @@ constexpr double kOfFarthestOwnFace = 1.4;
 // Otherwise, of the two nearest people, with and without anybody's own distances to set beside them:
 constexpr double kOfNearestPeople = 0.72;
 constexpr double kOfNearestPeopleAlone = 0.4;
-// And of the usual distance within a person. Vectors are made to tell people apart, while a stranger's picture is
-// often as near as one's own.
+// Of the usual distance within a person, where a stranger's picture may be as near as one's own:
 constexpr double kOfOwnPicture = 0.85;
-constexpr double kOfOwnPictureAlone = 0.7;
-constexpr double kOfOwnVectorAlone = 1.1;
+// With one person, of the distances among their own samples, and of those to their pictures moved out of line, which
+// stand in for other people:
+constexpr double kOfOwnAlone = 1.1;
+constexpr double kOfMovedPicture = 0.7;
+constexpr double kOfMovedPictureAlone = 0.5;
+
+/// The least plain distance from the gallery's first picture to itself moved by a sixteenth, across or down.
+double distance_when_moved(const Model& model) {
+  const Shape shape = model.gallery.layout().shape.value();
+  const Matrix<float> picture = model.gallery.crops().middle_rows(0, 1).to<float>();
+  Matrix<float> views(3, shape.values());
+  const std::array steps{0UZ, (shape.size.width / 16 + 1) * shape.channels,
+                         (shape.size.height / 16 + 1) * shape.size.width * shape.channels};
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    std::ranges::rotate_copy(picture.values(),
+                             picture.values().begin() + static_cast<std::ptrdiff_t>(steps[i] % shape.values()),
+                             views.row(i).begin());
+  }
+  const Matrix<float> distances = plain_distances_among(model, std::move(views));
+  return std::min(distances(0, 1), distances(0, 2));
+}
 
 double lone_face_distance(const DistanceScale& scale, const std::vector<double>& within,
                           const std::vector<double>& between) {
@@ -39,8 +59,9 @@ double lone_distance(const Model& model, const std::vector<double>& within, cons
   }
   const bool of_pictures = model.gallery.layout().shape.has_value();
   if (between.empty()) {
-    if (within.empty()) return scale ? scale->near_copy_share * scale->same : 0;
-    return of_pictures ? kOfOwnPictureAlone * quantile(within, 0.5) : kOfOwnVectorAlone * quantile(within, 0.75);
+    const double moved = !of_pictures ? HUGE_VAL : scale ? scale->same : distance_when_moved(model);
+    if (within.empty()) return of_pictures ? kOfMovedPictureAlone * moved : 0;
+    return std::min(kOfOwnAlone * quantile(within, 0.75), kOfMovedPicture * moved);
   }
   const double least = quantile(between, 0);
   if (within.empty()) return kOfNearestPeopleAlone * least;

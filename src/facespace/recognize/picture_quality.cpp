@@ -6,6 +6,7 @@
 
 #include "facespace/base/join.hpp"
 #include "facespace/base/parallel.hpp"
+#include "facespace/base/progress.hpp"
 #include "facespace/base/quantile.hpp"
 
 namespace facespace {
@@ -14,7 +15,9 @@ namespace {
 constexpr std::size_t kProbeSide = 12;
 constexpr std::size_t kLeastJudgedSide = 2 * kProbeSide;
 /// Neighbouring parts of noise correlate by 0, give or take 0.09.
-constexpr double kLeastCorrelation = 0.3;
+constexpr double kLeastCorrelation = 0.27;
+/// Those of faces and other objects mostly do by more than this.
+constexpr double kUsualCorrelation = 0.5;
 constexpr std::size_t kDrawnForUsual = 31;
 constexpr double kBlurryShare = 0.45;
 
@@ -85,19 +88,21 @@ bool is_blank(SamplesView crop, const Layout& layout) {
   if (!is_judged(layout)) return false;
   // Single pixels clear most pictures at once; only sums see through the noise of a dark one.
   return crop.visit([&](auto view) {
-    return neighbour_correlation(view.data(), *layout.shape, false) < 1.5 * kLeastCorrelation &&
+    return neighbour_correlation(view.data(), *layout.shape, false) < kUsualCorrelation &&
            neighbour_correlation(view.data(), *layout.shape, true) < kLeastCorrelation;
   });
 }
 
 bool shows_something(SamplesView crops, const Layout& layout) {
-  return crops.rows() != 0 &&
-         median_of_some(crops, [&](SamplesView crop) { return is_blank(crop, layout) ? 0 : 1; }) != 0;
+  const auto correlation = [&](SamplesView crop) {
+    return crop.visit([&](auto view) { return neighbour_correlation(view.data(), *layout.shape, true); });
+  };
+  return is_judged(layout) && crops.rows() != 0 && median_of_some(crops, correlation) > kUsualCorrelation;
 }
 
 void refuse_blanks(const Collection& images, Dataset& decoded) {
   std::vector<char> blank(decoded.samples.rows());
-  parallel_ranges(blank.size(), 256, [&](std::size_t begin, std::size_t end) {
+  parallel_ranges(blank.size(), grain_for(decoded.samples.cols() / 8), [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i)
       blank[i] = is_blank(decoded.samples.middle_rows(i, 1), decoded.layout) ? 1 : 0;
   });
@@ -126,6 +131,7 @@ void note_blurry(const Gallery& gallery, SamplesView usual, std::vector<std::str
   const double least = kBlurryShare * median_of_some(usual, sharpness_of);
   std::vector<std::string> names;
   for (std::size_t row = 0; row < gallery.size(); ++row) {
+    check_cancelled();
     if (sharpness_of(gallery.crops().middle_rows(row, 1)) < least) names.push_back(gallery.records()[row].source);
   }
   if (names.empty()) return;

@@ -9,7 +9,7 @@ inline constexpr const char* kBlankProblem = "is blank or only noise, so it show
 /// Whether a crop is flat or mere noise, as a covered or failed camera gives. Never so for vectors.
 [[nodiscard]] bool is_blank(SamplesView crop, const Layout& layout);
 
-/// Whether most of a draw of `crops` are not blank. Otherwise that is just what these samples are like.
+/// Whether most of a draw of `crops` are far from blank. Otherwise that is just what these samples are like.
 [[nodiscard]] bool shows_something(SamplesView crops, const Layout& layout);
 
 /// Moves the blank samples of `decoded` among its failures.

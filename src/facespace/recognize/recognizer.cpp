@@ -30,7 +30,7 @@ ThresholdInfo Recognizer::threshold(std::optional<double> false_accept) const {
   const Calibration& calibration = learned().calibration;
   const bool is_outright = options().threshold && !false_accept;
   return {is_outright ? *options().threshold : strangeness_of(needed),
-          !is_outright && calibration.strangers.supports(false_accept.value_or(options().false_accept)),
+          !is_outright && calibration.supports(false_accept.value_or(options().false_accept)),
           calibration.false_reject(needed)};
 }
 

@@ -134,7 +134,7 @@ std::shared_ptr<Model> train_model(Gallery gallery, TrainOptions options, std::v
     model->face_space = FaceSpace::fit(select_rows(crops, draw_rows(prints, FaceSpace::kCrops)), *shape);
   }
   if (decides && !model->options.closed_set && !model->options.threshold &&
-      !model->calibration.strangers.supports(model->options.false_accept)) {
+      !model->calibration.supports(model->options.false_accept)) {
     notes.push_back(too_small_note(*model));
   }
   model->notes = std::move(notes);
