@@ -208,7 +208,7 @@ def odd_queries(draw: Draw) -> Case:
 
 def odd_pictures(draw: Draw) -> Case:
     odd = draw.odd()
-    added = draw.some(odd, draw.people[:1], draw.random.integers(1, 4))
+    added = draw.some(odd, draw.people[:1], int(draw.random.integers(1, 4)))
     queries = draw.some(odd, draw.people[1:], MOST_MEMBERS), draw.some(odd, draw.others, MOST_STRANGERS)
     return Case("odd pictures", draw.name, joined(draw.gallery, added), *queries)
 

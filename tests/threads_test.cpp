@@ -28,7 +28,7 @@ std::vector<float> nearest_distances(const Recognizer& model, const Collection& 
 class Threads : public ::testing::Test {
  protected:
   void SetUp() override {
-    write_cast(folder_.path(), {.people = 5, .strangers = 2, .train_views = 3, .test_views = 1, .size = {20, 24}});
+    write_cast(folder_.path(), {.people = 10, .strangers = 2, .train_views = 3, .test_views = 1, .size = {20, 24}});
   }
 
   [[nodiscard]] Collection pictures(const std::string& name) const { return collect(std::array{folder_ / name}); }
@@ -64,13 +64,13 @@ TEST_F(Threads, EditsOfAFileAllLandAndReadersSeeWholeModels) {
   const std::filesystem::path path = folder_ / "people.fsp";
   Recognizer::train(pictures("train")).save(path);
   const auto read = [&] {
-    for (int turn = 0; turn < 10; ++turn) EXPECT_GE(Recognizer::load(path).gallery().size(), 15);
+    for (int turn = 0; turn < 10; ++turn) EXPECT_GE(Recognizer::load(path).gallery().size(), 30);
   };
   run_together({read, read, [&] { add_to_file(path, stranger(0)); },
                 [&] { add_to_file(path, stranger(1), {.keep_basis = true}); },
                 [&] { edit_file(path, [](const Recognizer& model) { return model.rename("person-1", "first"); }); }});
   const Recognizer model = Recognizer::load(path);
-  EXPECT_EQ(model.gallery().people().size(), 7);
+  EXPECT_EQ(model.gallery().people().size(), 12);
   EXPECT_TRUE(model.gallery().find("first"));
 }
 

@@ -188,11 +188,11 @@ def start(facespace, *words):
     ("statement", "words"),
     [
         ("UPDATE checksum SET sum = sum + 1", ("info", "m.fsp")),
-        ("SELECT * FROM checksum", ("add", "m.fsp", "faces/person-a", "--keep-basis")),
+        ("SELECT * FROM checksum", ("add", "m.fsp", "queries/person-a.pgm", "--label", "new", "--keep-basis")),
     ],
 )
 def test_another_programs_transaction_is_waited_for(facespace, statement, words):
-    train(facespace, "m.fsp", PEOPLE[1:])
+    train(facespace, "m.fsp")
     other = sqlite3.connect(facespace.folder / "m.fsp", isolation_level=None)
     other.execute("BEGIN")
     other.execute(statement).fetchall()

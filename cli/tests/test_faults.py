@@ -23,7 +23,7 @@ FAULTS = int(os.environ.get("FACESPACE_FAULTS", "4"))
 COMMANDS = {
     "train": "train new.npy --labels new.txt --method nearest -o MODEL",
     "add": "add MODEL new.npy --labels new.txt",
-    "append": "add MODEL new.npy --labels new.txt --keep-basis",
+    "append": "add MODEL few.npy --label new --keep-basis",
     "remove": "remove MODEL old0",
     "merge": "merge old.fsp new.fsp -o MODEL",
 }
@@ -34,9 +34,11 @@ def inputs(program_path, tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     for seed, name in enumerate(("old", "new")):
         np.save(folder / f"{name}.npy", np.random.default_rng(seed).integers(0, 256, (60, 70000), np.uint8))
-        (folder / f"{name}.txt").write_text("".join(f"{name}{i % 6}\n" for i in range(60)))
+        (folder / f"{name}.txt").write_text("".join(f"{name}{i % 12}\n" for i in range(60)))
         words = f"train {name}.npy --labels {name}.txt --method nearest -o {name}.fsp".split()
         subprocess.run([program_path, *words], cwd=folder, capture_output=True, check=True)
+    # Few enough to be appended, with no new calibration.
+    np.save(folder / "few.npy", np.load(folder / "new.npy")[:7])
     return folder
 
 
@@ -142,6 +144,6 @@ def test_an_append_spares_a_hard_link_and_takes_any_path(facespace, inputs, path
     shutil.copy(inputs / "old.fsp", model)
     if path == "m.fsp":
         os.link(model, facespace.folder / "backup.fsp")
-    facespace("add", model, inputs / "new.npy", "--label", "new", "--keep-basis")
-    assert facespace.json("info", model)[0]["images"] == 120
+    facespace("add", model, inputs / "few.npy", "--label", "new", "--keep-basis")
+    assert facespace.json("info", model)[0]["images"] == 67
     assert path != "m.fsp" or facespace.json("info", "backup.fsp")[0]["images"] == 60

@@ -34,7 +34,7 @@ class ModelFile:
         label_from: str | None = None,
         **options: Unpack[EditOptions],
     ) -> int:
-        """As `Recognizer.add`. Returns how many were new. With `keep_basis` the gallery is not read."""
+        """As `Recognizer.add`. Returns how many were new. With `keep_basis` a few are just appended."""
         layout, kind = _core.gallery_form_of(self.path)
         # The other images' sources are unknown here, and each needs its own.
         name = f"added-{secrets.token_hex(4)}"

@@ -1,5 +1,6 @@
 """No stranger gets a name, whatever the gallery is like. benchmarks/strangers.py measures the same at length."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -78,7 +79,7 @@ def test_pairs_from_another_camera_are_not_one_person(data, orl):
     others = galleries.source("extyaleb").usual
     faces = others.images[np.unique(others.labels, return_index=True)[1]]
     model = trained(orl)
-    assert sum(model.verify(a, b).same for a, b in zip(faces, faces[1:], strict=False)) <= 1
+    assert sum(model.verify(a, b).same for a, b in itertools.pairwise(faces)) <= 1
 
 
 @pytest.mark.parametrize("people", [1, 2, 4, 7, 20])
