@@ -7,6 +7,7 @@ facespace_layer(recognize
     gallery.cpp identify.cpp image_keys.cpp inspect.cpp instalments.cpp methods.cpp model.cpp named_rows.cpp
     pair_distances.cpp photos.cpp recognizer.cpp shares.cpp storage.cpp synthetic_gallery.cpp train_options.cpp
     training.cpp training_memory.cpp trial.cpp
+    any_face.cpp
     eigenfeatures/encoder.cpp eigenfeatures/parts.cpp
     eigenfilters/encoder.cpp eigenfilters/index.cpp eigenfilters/query.cpp eigenfilters/shortlist.cpp
     eigenfilters/training.cpp

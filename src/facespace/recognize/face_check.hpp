@@ -7,10 +7,18 @@
 
 namespace facespace {
 
-/// Asks the detector about crops, where FaceSpace leaves a doubt.
+struct Model;
+
+/// Decides whether a crop is a face at all. It belongs to one model, and is only ever given that one or its gallery.
+/// A `likeness` is the crop's FaceSpace::likeness(), or 1 if the model has no face space.
 class FaceCheck {
  public:
-  /// Whether the crop shows a face; nothing unless `gallery` shows faces. That is always the same gallery.
+  /// For a crop that matched nobody, and whose nearest person lies at `distance`.
+  [[nodiscard]] bool is_face(const Model& model, SamplesView crop, double likeness, double distance) const;
+  /// Whether a match should be withdrawn because the crop may be no face. A clear one has twice the standout needed.
+  [[nodiscard]] bool doubts_match(const Model& model, SamplesView crop, double likeness, bool is_clear) const;
+
+  /// Whether the built-in face space or the detector sees a face in the crop; nothing unless `gallery` shows faces.
   [[nodiscard]] std::optional<bool> opinion(const Gallery& gallery, SamplesView crop) const;
 
  private:

@@ -32,19 +32,11 @@ double needed_standout(const Model& model, const QueryOptions& options) {
   return model.options.closed_set ? -kInfinity : model.needed_standout;
 }
 
-/// Hard light can make a face look little like one, so a clear match outweighs a poor likeness, and so does
-/// being near somebody on a scale that is known, or being found by the detector.
 Verdict decide(const Model& model, SamplesView crop, double standout, double needed, double likeness, double distance) {
-  const auto detected = [&] { return model.face_check.opinion(model.gallery, crop); };
-  const double level = model.face_space ? model.face_space->level() : 0;
-  if (standout > (likeness < 0.4 * level ? 2 * needed : needed)) {
-    // On a discriminant's few axes, anything can land beside somebody.
-    const bool is_doubtful = likeness < level && std::isfinite(needed) && fits_gallery_closely(model.options);
-    return is_doubtful && detected() == false ? Verdict::not_a_face : Verdict::match;
-  }
-  const std::optional<DistanceScale>& scale = method_row(*model.options.method).scale;
-  const double allowance = !scale ? 1 : distance < scale->unrelated ? 0.55 : 1.3;
-  return likeness >= allowance * level || detected() == true ? Verdict::unknown : Verdict::not_a_face;
+  const FaceCheck& check = model.face_check;
+  if (standout > needed && !(std::isfinite(needed) && check.doubts_match(model, crop, likeness, standout > 2 * needed)))
+    return Verdict::match;
+  return check.is_face(model, crop, likeness, distance) ? Verdict::unknown : Verdict::not_a_face;
 }
 
 void answer_batch(const Instalments& all, SamplesView crops, std::size_t top, double needed,
