@@ -106,7 +106,7 @@ class BondGraph {
   [[nodiscard]] Clusters clusters() const {
     Clusters result{.of_node = std::vector<std::uint32_t>(names_.size()),
                     .names = names_,
-                    .by_consensus = std::vector<bool>(names_.size())};
+                    .by_preference = std::vector<bool>(names_.size())};
     for (std::uint32_t node = 0; node < names_.size(); ++node) result.of_node[node] = cluster_of(node);
     return result;
   }

@@ -2,29 +2,12 @@
 
 #include <algorithm>
 
-#include "facespace/base/quantile.hpp"
-#include "facespace/recognize/methods.hpp"
-
 namespace facespace::channel {
 namespace {
 
 /// Thinning is not worth another search unless it takes away this share.
 constexpr double kLeastThinned = 0.1;
 constexpr std::size_t kFewestKept = 3;
-
-/// It follows the collection's own distances, which a shared background makes shorter.
-double near_copy_distance(const Space& space) {
-  constexpr std::size_t kDrawn = 24;
-  const std::optional<DistanceScale>& scale = method_row(*space.options().method).scale;
-  if (!scale) return 0;
-  std::vector<std::size_t> nodes(std::min(kDrawn, space.size()));
-  for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = i * space.size() / nodes.size();
-  const Space drawn = space.subset(nodes);
-  std::vector<float> distances;
-  drawn.for_each_row(drawn.all_nodes(),
-                     [&](std::size_t /*node*/, std::span<const float> row) { distances.append_range(row); });
-  return scale->near_copy_share * quantile(std::move(distances), 0.6);
-}
 
 /// For each node, itself or a near copy that stays. Labelled nodes stay, and then the most central.
 std::vector<std::uint32_t> stand_ins(ConstView<Hit> neighbours, Names names, double limit) {
@@ -73,12 +56,11 @@ bool thin_once(const Space& whole, double limit, Thinned& now) {
 
 }  // namespace
 
-Thinned thin_out(const Space& whole, Names names) {
+Thinned thin_out(const Space& whole, Names names, double limit) {
   Thinned result{.kept = whole.all_nodes(),
                  .names = {names.begin(), names.end()},
                  .neighbours = whole.neighbours(whole.all_nodes(), kNeighbours)};
   result.stand_in.assign(result.kept.begin(), result.kept.end());
-  const double limit = near_copy_distance(whole);
   while (thin_once(whole, limit, result)) {
   }
   std::ranges::stable_sort(result.near_copies, {}, &Cut::distance);

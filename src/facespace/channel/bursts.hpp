@@ -17,7 +17,7 @@ struct Thinned {
   std::vector<Cut> near_copies;         ///< Between nodes of the whole, closest first.
 };
 
-/// Only a method with a known scale can tell near copies; with any other, all nodes are kept.
-[[nodiscard]] Thinned thin_out(const Space& whole, Names names);
+/// Near copies are nearer than `limit`.
+[[nodiscard]] Thinned thin_out(const Space& whole, Names names, double limit);
 
 }  // namespace facespace::channel

@@ -12,8 +12,9 @@ std::vector<std::size_t> Clusters::sizes() const {
   return counts;
 }
 
-std::size_t Clusters::usual_size() const {
-  const std::vector<std::size_t> counts = sizes();
+std::size_t Clusters::usual_size(Names given) const {
+  std::vector<std::size_t> counts = sizes();
+  for (const std::size_t node : labelled_nodes(given)) --counts[of_node[node]];
   std::vector<std::size_t> own(of_node.size());
   std::ranges::transform(of_node, own.begin(), [&](std::uint32_t cluster) { return counts[cluster]; });
   return quantile(std::move(own), 0.5);

@@ -12,11 +12,11 @@ struct Clusters {
   std::vector<std::uint32_t> of_node;  ///< A cluster's number is that of one of its nodes.
   std::vector<std::uint32_t> names;    ///< By cluster; kNone if it has none.
   std::vector<Cut> bridges;            ///< Links that the later steps added, between nodes.
-  std::vector<bool> by_consensus;      ///< By node.
+  std::vector<bool> by_preference;     ///< By node.
 
   [[nodiscard]] std::vector<std::size_t> sizes() const;
-  /// The median over the nodes of their cluster's size.
-  [[nodiscard]] std::size_t usual_size() const;
+  /// The median over the nodes of their cluster's size. Nodes that `given` names do not count towards a size.
+  [[nodiscard]] std::size_t usual_size(Names given = {}) const;
 };
 
 /// Twice the distance within which nine images in ten have a neighbour. No channel jumps further.
@@ -38,11 +38,12 @@ struct BondRules {
 /// of all the links between neighbours, so that one chance link cannot carry a name across.
 [[nodiscard]] Clusters join_by_bonds(const Thinned& nodes, const BondRules& rules);
 
-/// Hard light can cut a person's images off from the rest and still leave them recognisable. Joins each
-/// unnamed cluster to the labelled person whom its members, taken together, plainly resemble.
-void join_by_likeness(const Space& space, ConstView<Hit> neighbours, Names names, Clusters& clusters);
+/// Hard light can cut a person's images off from the rest and still leave them recognisable. Joins each unnamed cluster
+/// to the named one that it clearly prefers, more than the images around it do.
+void join_named_by_preference(const Space& space, ConstView<Hit> neighbours, double spread, Clusters& clusters);
 
-/// Joins each small unnamed cluster to the large one that its members, taken together, clearly prefer.
-void join_by_consensus(const Space& space, ConstView<Hit> neighbours, Clusters& clusters);
+/// The same for the small clusters among long channels, such as the views from far below. They choose among all large
+/// ones, named or not.
+void join_large_by_preference(const Space& space, ConstView<Hit> neighbours, double spread, Clusters& clusters);
 
 }  // namespace facespace::channel

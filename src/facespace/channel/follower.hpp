@@ -29,6 +29,7 @@ class Follower {
  private:
   struct Remembered {
     FollowedFace face;
+    Samples features;
     Samples vector;
   };
 

@@ -47,6 +47,7 @@ struct Graph {
   Matrix<Hit> neighbours;  ///< For each node, those that show how far other channels are.
 };
 
-[[nodiscard]] Graph grow_on_graph(const Space& space, Names names);
+/// A method's known scale is used only if the collection is `of_faces`.
+[[nodiscard]] Graph grow_on_graph(const Space& space, Names names, bool of_faces);
 
 }  // namespace facespace::channel

@@ -3,7 +3,7 @@
 #include <queue>
 
 #include "facespace/channel/clusters.hpp"
-#include "facespace/recognize/methods.hpp"
+#include "facespace/channel/yardstick.hpp"
 
 namespace facespace::channel {
 namespace {
@@ -58,7 +58,7 @@ std::vector<Link> shortest_steps(const Thinned& nodes, const Clusters& clusters,
       offers.pop();
       if (reached[node]) continue;
       reached[node] = true;
-      if (via != kNone) links[node] = {via, distance, clusters.by_consensus[nodes.stand_in[node]]};
+      if (via != kNone) links[node] = {via, distance, clusters.by_preference[nodes.stand_in[node]]};
       for (const Hit& step : steps[node]) offers.emplace(step.distance, step.row, node);
     }
   }
@@ -68,34 +68,38 @@ std::vector<Link> shortest_steps(const Thinned& nodes, const Clusters& clusters,
 /// What sets a plain link apart from the chance nearness of two people. In a small collection the farther neighbours
 /// are its far side, not the next nearest of a crowd, so everybody's nearest neighbour stands out more. And any two
 /// frontal views stand out from profiles, so a plain link must also be short.
-Caution plain_links(ConstView<Hit> neighbours, const DistanceScale& scale, double least_spreads) {
+Caution plain_links(ConstView<Hit> neighbours, const Yardstick& yardstick, double least_spreads) {
   const double share_seen = static_cast<double>(neighbours.cols() + 1) / static_cast<double>(neighbours.rows());
-  return {.margin = (3 + 1.5 * share_seen) * scale.spread,
-          .least_gap = least_spreads * scale.spread,
-          .longest = scale.same * std::exp(4 * scale.spread)};
+  return {.margin = 3 * (1 + share_seen) * yardstick.spread,
+          .least_gap = least_spreads * yardstick.spread,
+          .longest = yardstick.same.value_or(HUGE_VAL) * std::exp(4 * yardstick.spread)};
 }
 
-/// With few images of each person most neighbours are other people, and some stand out by chance. A method with a
-/// known scale can tell how far, so it follows only plain links unless clear ones already make long channels.
-Clusters find_clusters(const Space& space, const Thinned& nodes) {
+/// With few images of each person most neighbours are other people, and some stand out by chance. So faint links count
+/// only where the scale is known and clear links alone already make long channels.
+Clusters find_clusters(const Space& space, const Thinned& nodes, const Yardstick& yardstick) {
+  const double spread = yardstick.spread;
   BondRules rules;
-  bool is_dense = true;
-  if (const std::optional<DistanceScale>& scale = method_row(*space.options().method).scale) {
-    is_dense = join_by_bonds(nodes, {.any = {3 * scale->spread, scale->spread}}).usual_size() >= kNeighbours;
-    rules.any = is_dense ? Caution{.least_gap = 2.5 * scale->spread} : plain_links(nodes.neighbours, *scale, 3);
-    rules.between_channels = plain_links(nodes.neighbours, *scale, 1);
+  // Without a name to misplace, a group may take every link.
+  bool has_channels = !yardstick.same && labelled_nodes(nodes.names).empty();
+  if (!has_channels) {
+    has_channels =
+        yardstick.same && join_by_bonds(nodes, {.any = {3 * spread, spread}}).usual_size(nodes.names) >= kNeighbours;
+    rules.any = has_channels ? Caution{spread, 2 * spread} : plain_links(nodes.neighbours, yardstick, 3);
+    rules.between_channels = plain_links(nodes.neighbours, yardstick, 1);
   }
   Clusters clusters = join_by_bonds(nodes, rules);
-  join_by_likeness(space, nodes.neighbours, nodes.names, clusters);
-  if (is_dense) join_by_consensus(space, nodes.neighbours, clusters);
+  join_named_by_preference(space, nodes.neighbours, spread, clusters);
+  if (has_channels) join_large_by_preference(space, nodes.neighbours, spread, clusters);
   return clusters;
 }
 
 }  // namespace
 
-Graph grow_on_graph(const Space& space, Names names) {
-  const Thinned nodes = thin_out(space, names);
-  const Clusters clusters = find_clusters(nodes.space ? *nodes.space : space, nodes);
+Graph grow_on_graph(const Space& space, Names names, bool of_faces) {
+  const Yardstick yardstick = yardstick_of(space, of_faces);
+  const Thinned nodes = thin_out(space, names, yardstick.near_copy);
+  const Clusters clusters = find_clusters(nodes.space ? *nodes.space : space, nodes, yardstick);
   Graph graph{{shortest_steps(nodes, clusters, names), closest_cuts(nodes.neighbours, clusters)},
               Matrix<Hit>::uninitialized(space.size(), nodes.neighbours.cols())};
   for (Cut& cut : graph.forest.cuts) cut = {nodes.kept[cut.first], nodes.kept[cut.second], cut.distance};

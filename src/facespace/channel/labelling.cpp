@@ -7,6 +7,7 @@
 #include "facespace/base/error.hpp"
 #include "facespace/channel/answers.hpp"
 #include "facespace/dataset/guesses.hpp"
+#include "facespace/recognize/any_face.hpp"
 #include "facespace/recognize/model.hpp"
 #include "facespace/recognize/photos.hpp"
 
@@ -87,13 +88,26 @@ std::vector<std::uint32_t> given_names(const Labelling& labelling) {
   return names;
 }
 
-Graph grow_by_strategy(Space& space, Names names, LabelOptions& options) {
+/// Whether most of a draw of the crops do.
+bool shows_faces(const Labelling& labelling) {
+  if (!labelling.layout.shape) return false;
+  const std::size_t drawn = std::min<std::size_t>(labelling.crops.rows(), 48);
+  std::size_t faces = 0;
+  for (std::size_t i = 0; i < drawn; ++i) {
+    const SamplesView crop = labelling.crops.middle_rows(i * labelling.crops.rows() / drawn, 1);
+    faces += looks_like_any_face(crop, *labelling.layout.shape) ? 1 : 0;
+  }
+  return 2 * faces >= drawn;
+}
+
+Graph grow_by_strategy(Space& space, Names names, Labelling& labelling) {
+  LabelOptions& options = labelling.options;
   Forest forest;
   switch (options.strategy) {
     case Strategy::graph:
       space.skip_complete_pca();
       space.fit(space.needs_labels() ? labelled_nodes(names) : space.all_nodes(), names);
-      return grow_on_graph(space, names);
+      return grow_on_graph(space, names, labelling.given == 0 || shows_faces(labelling));
     case Strategy::fixed:
       forest = grow_static(space, names);
       break;
@@ -123,7 +137,7 @@ Labelling run_labelling(Collection all, std::size_t given, const LabelOptions& o
   Space space(training.preprocess.apply(result.crops, result.layout), training.preprocess.output_layout(result.layout),
               training);
   if (given == 0 && space.needs_labels()) throw OptionError("Fisher's axes need labels; group with another method");
-  const auto [forest, neighbours] = grow_by_strategy(space, names, result.options);
+  const auto [forest, neighbours] = grow_by_strategy(space, names, result);
   write_answers(forest, neighbours, names, result);
   return result;
 }
