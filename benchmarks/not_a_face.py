@@ -1,7 +1,7 @@
 """How often clear faces in a new light or pose, and pictures of other things, are called `not_a_face`.
 
-The built-in face space was learned without any of these pictures. Its constants were chosen with a view to pointing04,
-extyaleb, yaleb50, fairface/val and wider; bioid, lfpw and cmumit had no part in that.
+The built-in face space was learned without any of these pictures. Its constants were chosen with a view to all of them
+but those of bioid, lfpw and cmumit.
 """
 
 from __future__ import annotations

@@ -19,14 +19,18 @@ constexpr std::size_t kFewestSatellitesToCompare = 4;
 /// If fewer members share its choice, a satellite is of several people, held together by something else such
 /// as darkness.
 constexpr double kLeastAgreement = 0.35;
-// The lead that a satellite needs is the sum of three parts.
-constexpr double kSpreadsAlone = 3.2;       ///< Over the root of the number of witnesses.
-constexpr double kSpreadsWithoutPeers = 3;  ///< Over one more than the number of peers.
-constexpr double kDeviationsNeeded = 1.5;   ///< Of the other cores' leads.
+constexpr double kSpreadsWithoutPeers = 3;  ///< Needed besides, over one more than the number of peers.
+constexpr double kDeviationsNeeded = 1.5;   ///< And these, of the other cores' leads.
+/// The usual spread counts as much as this many peers.
+constexpr double kUsualSpreadWeight = 3;
 
+/// The lead that a satellite needs, in spreads.
 struct Demand {
   std::size_t fewest_cores = 0;
+  double alone = 0;                ///< Over the root of the number of witnesses.
   std::size_t most_witnesses = 1;  ///< So many of a satellite's members count as independent.
+  double with_one_rival = 0;       ///< Over the square of the number of other cores.
+  bool follows_peers = false;      ///< Whether a spread is as wide as the scatter of the peers' leads.
 };
 
 /// By core: how much nearer it is than the mean of the ranked ones, in log distance.
@@ -135,6 +139,14 @@ class Election {
     return ranked;
   }
 
+  /// How far the peers' leads for a core lie from the `expected` one; at least `spread`.
+  [[nodiscard]] double scatter(const std::set<std::size_t>& peers, std::uint32_t core, double expected,
+                               double spread) const {
+    double squares = kUsualSpreadWeight * spread * spread;
+    for (const std::size_t peer : peers) squares += std::pow(leanings_[peer].lead_of(core) - expected, 2);
+    return std::max(spread, std::sqrt(squares / (kUsualSpreadWeight + static_cast<double>(peers.size()))));
+  }
+
   /// kNone unless the preference is clear.
   [[nodiscard]] std::uint32_t preferred_core(std::span<const std::size_t> members, double spread,
                                              const Demand& demand) const {
@@ -147,9 +159,11 @@ class Election {
     double mean = 0, variance = 0;
     for (const auto& rival : std::span(ranked).subspan(1)) mean += rival.first / rivals;
     for (const auto& rival : std::span(ranked).subspan(1)) variance += std::pow(rival.first - mean, 2) / rivals;
-    const double spreads = kSpreadsAlone / std::sqrt(std::min(members.size(), demand.most_witnesses)) +
-                           kSpreadsWithoutPeers / static_cast<double>(peers.size() + 1);
-    if (best - mean <= spreads * spread + kDeviationsNeeded * std::sqrt(variance)) return kNone;
+    const double spreads = demand.alone / std::sqrt(std::min(members.size(), demand.most_witnesses)) +
+                           kSpreadsWithoutPeers / static_cast<double>(peers.size() + 1) +
+                           demand.with_one_rival / (rivals * rivals);
+    const double unit = demand.follows_peers ? scatter(peers, core, expected.at(core), spread) : spread;
+    if (best - mean <= spreads * unit + kDeviationsNeeded * std::sqrt(variance)) return kNone;
     const auto agreeing = std::ranges::count_if(
         members, [&](const std::size_t& member) { return ranking({&member, 1}, expected).front().second == core; });
     return static_cast<double>(agreeing) >= kLeastAgreement * static_cast<double>(members.size()) ? core : kNone;
@@ -184,11 +198,13 @@ class Election {
 
 }  // namespace
 
-// A cluster may be all that there is of a stranger who resembles somebody, so its size is no evidence.
+// A cluster may be all that there is of a stranger, so its size is no evidence. And among few people, a stranger
+// often resembles one of them much more than the rest.
 void join_named_by_preference(const Space& space, ConstView<Hit> neighbours, double spread, Clusters& clusters) {
   std::vector<bool> is_core(space.size());
   for (const std::uint32_t cluster : clusters.of_node) is_core[cluster] = clusters.names[cluster] != kNone;
-  Election(space, neighbours, is_core, clusters).hold(spread, {.fewest_cores = 4});
+  Election(space, neighbours, is_core, clusters)
+      .hold(spread, {.fewest_cores = 4, .alone = 2.9, .with_one_rival = 18, .follows_peers = true});
 }
 
 void join_large_by_preference(const Space& space, ConstView<Hit> neighbours, double spread, Clusters& clusters) {
@@ -198,7 +214,8 @@ void join_large_by_preference(const Space& space, ConstView<Hit> neighbours, dou
   for (const std::uint32_t cluster : clusters.of_node) {
     is_core[cluster] = clusters.names[cluster] != kNone || (sizes[cluster] > 1 && 2 * sizes[cluster] >= usual);
   }
-  Election(space, neighbours, is_core, clusters).hold(spread, {.fewest_cores = 3, .most_witnesses = kNeighbours});
+  Election(space, neighbours, is_core, clusters)
+      .hold(spread, {.fewest_cores = 3, .alone = 3.2, .most_witnesses = kNeighbours});
 }
 
 }  // namespace facespace::channel
