@@ -61,7 +61,8 @@ def visitors(name: str, repeats: int) -> Iterator[Case]:
             visiting = np.unique(scene.people[~is_member])
             rows = [random.permutation(np.flatnonzero(scene.people == person))[:count] for person in visiting]
             parts = is_member & scene.is_given, is_member & ~scene.is_given, np.concatenate(rows)
-            yield Case("visitors", name, *(pick(pictures, part) for part in parts))
+            gallery, members, strangers = (pick(pictures, part) for part in parts)
+            yield Case("visitors", name, gallery, members, strangers)
 
 
 def collections(held_out: bool, repeats: int) -> Iterator[Case]:
@@ -77,7 +78,7 @@ def shares_named(case: Case, **options: Any) -> tuple[float, float]:
     """Of the members' pictures rightly, which is NaN if there are none, and of the strangers' at all."""
     others = galleries.joined(case.members, case.strangers)
     found = facespace.label(case.gallery.images, others.images, labels=case.gallery.labels, treat_as="crops", **options)
-    names = np.array([-1 if name is None else case.twins.get(name, name) for name in found.labels])
+    names = np.array([-1 if name is None else case.twins.get(int(name), int(name)) for name in found.labels])
     members, strangers = np.split(names, [len(case.members.labels)])
     return float(np.mean(members == case.members.labels)) if len(members) else np.nan, float(np.mean(strangers >= 0))
 
