@@ -34,7 +34,7 @@ constexpr double kWideOverKnownSpread = 1.3;
 /// And the level that is usual on a method's known scale counts as much as this many.
 constexpr double kKnownLevelWeight = 3;
 /// To take a mere look-alike for a twin would hide the very strangers that the threshold is for.
-constexpr double kLeastTwinMargin = 8;
+constexpr double kLeastTwinMargin = 10;
 /// Up to this many people, a distance far below any between two of them is evidence too.
 constexpr std::size_t kMostForLoneDistance = 9;
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <format>
+#include <numeric>
 
 #include "facespace/base/join.hpp"
 #include "facespace/base/parallel.hpp"
@@ -55,6 +56,20 @@ double neighbour_correlation(const T* pixels, Shape shape, bool whole) {
   return squares > 1e-12 * mean * mean ? std::max(across, down) / squares : 0;
 }
 
+/// Whether the levels hardly vary, or vary from one pixel to the next about as much as over the whole picture.
+template <class T>
+bool is_faint_or_grainy(const T* pixels, Shape shape) {
+  constexpr double kFaintLevels = 4;
+  const auto count = static_cast<double>(shape.values());
+  const double mean = std::accumulate(pixels, pixels + shape.values(), 0.0) / count;
+  double variance = 0, steps = 0;
+  for (std::size_t i = shape.channels; i < shape.values(); ++i) {
+    variance += std::pow(pixels[i] - mean, 2) / count;
+    steps += std::pow(static_cast<double>(pixels[i]) - pixels[i - shape.channels], 2) / count;
+  }
+  return variance < kFaintLevels * kFaintLevels || steps > variance / 2;
+}
+
 /// Fine detail over coarse: second differences at steps of two pixels and of six, along a few lines.
 template <class T>
 double sharpness(const T* pixels, Shape shape) {
@@ -89,7 +104,8 @@ bool is_blank(SamplesView crop, const Layout& layout) {
   // Single pixels clear most pictures at once; only sums see through the noise of a dark one.
   return crop.visit([&](auto view) {
     return neighbour_correlation(view.data(), *layout.shape, false) < kUsualCorrelation &&
-           neighbour_correlation(view.data(), *layout.shape, true) < kLeastCorrelation;
+           neighbour_correlation(view.data(), *layout.shape, true) < kLeastCorrelation &&
+           is_faint_or_grainy(view.data(), *layout.shape);
   });
 }
 

@@ -8,7 +8,7 @@
 namespace facespace {
 
 /// Twins stand out as no more than this share of strangers would.
-inline constexpr double kTwinRate = 0.003;
+inline constexpr double kTwinRate = 0.01;
 
 /// Finds labels that seem to be one person: most of the pictures of one are taken for the other.
 class TwinTally {
