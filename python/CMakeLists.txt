@@ -11,7 +11,7 @@ if(NOT nanobind_FOUND)
 endif()
 
 # With nanobind's backend in a package of its own, one module serves every Python from 3.10 on.
-nanobind_add_module(_core BACKEND_MODULE nanobind_backend NB_SUPPRESS_WARNINGS
+nanobind_add_module(_core BACKEND_MODULE nanobind_backend BACKEND_PYPI nanobind_backend NB_SUPPRESS_WARNINGS
   bindings/appearance.cpp
   bindings/demo.cpp
   bindings/detect.cpp

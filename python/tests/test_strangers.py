@@ -92,13 +92,13 @@ def test_the_rate_works_at_every_size(orl, people):
 
 def test_twins_are_named_and_cost_the_others_nothing(orl):
     labels = np.repeat(np.arange(12), 6)
-    labels[[1, 3, 5]], labels[[7, 9, 11]] = 100, 101
+    labels[[7, 9, 11]], labels[[13, 15, 17]] = 101, 102
     model = Recognizer().fit(rows(orl[:12, :6]), labels)
     assert [note.split(" look")[0] for note in model.info().notes if "one person" in note] == [
-        "'0' and '100'",
         "'1' and '101'",
+        "'102' and '2'",
     ]
-    assert named(model, orl[2:12, 6:]) >= 0.9
+    assert named(model, orl[3:12, 6:]) >= 0.9
 
 
 @pytest.mark.parametrize("keep_basis", [False, True])

@@ -1,5 +1,6 @@
 #include <format>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/json.hpp"
 #include "facespace/channel/follower.hpp"
 #include "facespace/channel/labelling.hpp"
@@ -25,7 +26,7 @@ std::string labelling_summary(const Labelling& labelling) {
   };
   std::size_t groups = 0;
   for (const ChannelImage& image : answers) groups = std::max(groups, image.group.value_or(0));
-  std::string text = std::format("Of {} images, ", answers.size());
+  std::string text = std::format("Of {}, ", counted(answers.size(), "image"));
   if (labelling.given != 0) {
     text += std::format("{} were matched to the labelled ones and {} through new groups; ",
                         share([](const ChannelImage& image) { return image.label && !image.through_group; }),

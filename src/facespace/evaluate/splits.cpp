@@ -6,6 +6,7 @@
 #include <set>
 #include <unordered_map>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/base/join.hpp"
 #include "facespace/base/progress.hpp"
@@ -89,7 +90,8 @@ Protocol cross_validation(const Pool& pool, const EvaluateOptions& options, std:
     notes.push_back(
         std::format("People with one image are enrolled but never tested: {} of {}", single, person_count(pool)));
   }
-  const std::string data = std::format("{} images of {} people", pool.images.size(), person_count(pool));
+  const std::string data =
+      std::format("{} of {}", counted(pool.images.size(), "image"), counted_people(person_count(pool)));
   return {options.leave_one_out
               ? std::format("Leave-one-out on {}", data)
               : std::format("{}-fold cross-validation on {}, seed {}", plan.count, data, options.seed),

@@ -145,7 +145,7 @@ Recognizer Recognizer::add(const Collection& images, const EditOptions& options)
   Selection added = newcomers(learned(), images, options, notes);
   note_twins(*instalments_, added.gallery, notes);
   if (options.keep_basis) {
-    const Recognizer grown(instalments_->enrolled(added.gallery, added.vectors, std::move(notes)));
+    Recognizer grown(instalments_->enrolled(added.gallery, added.vectors, std::move(notes)));
     if (!learned().calibration.is_outgrown_by(grown.instalments_->images())) return grown;
     return finished(grown.model().copy(), learned().sums, {std::from_range, grown.notes()});
   }

@@ -46,7 +46,7 @@ void check_duplicates(const Gallery& gallery, std::span<const std::uint64_t> pri
     notes.push_back(std::format("{} ({}) and {} ({}) are the same image under two labels", records[first].source,
                                 records[first].label, records[row].source, records[row].label));
   }
-  if (conflicts > kListed) notes.push_back(std::format("{} more images have two labels", conflicts - kListed));
+  if (conflicts > kListed) notes.push_back("The same holds for " + counted(conflicts - kListed, "more image"));
   if (first_row.size() == 1 && conflicts != 0) {
     throw DataError("all images are identical, so there is no variance to learn from; add different ones");
   }
@@ -69,11 +69,10 @@ std::string too_small_note(const Model& model) {
   const char* result =
       model.calibration.lone_distance == 0 ? "only copies of them will match" : "a cautious threshold stands in";
   return std::format(
-      "{} of {} {} cannot support a calibrated false-accept rate of {:g}%, so {}. Add pictures and people, calibrate "
+      "{} of {} cannot support a calibrated false-accept rate of {:g}%, so {}. Add pictures and people, calibrate "
       "on "
       "some strangers, or use --closed-set if none will come",
-      counted(model.gallery.size(), "image"), people, people == 1 ? "person" : "people",
-      100 * model.options.false_accept, result);
+      counted(model.gallery.size(), "image"), counted_people(people), 100 * model.options.false_accept, result);
 }
 
 }  // namespace
@@ -90,7 +89,7 @@ void accept_decoded(const Collection& images, const Dataset& decoded, bool skip_
                     images.passed_over == 1 ? "file that is not a picture" : "files that are not pictures"));
   }
   if (decoded.resized != 0) {
-    notes.push_back(std::format("Resized {} of {} pictures to {}", decoded.resized, decoded.entries.size(),
+    notes.push_back(std::format("Resized {} of {} to {}", decoded.resized, counted(decoded.entries.size(), "picture"),
                                 to_text(decoded.layout.shape->size)));
   }
 }

@@ -6,6 +6,7 @@
 #include <format>
 #include <numbers>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/dataset/numbers.hpp"
 
@@ -76,7 +77,8 @@ std::vector<Lamp> read_lamps(const std::string& source, std::span<const Entry> e
 
 void check_lamp_count(std::size_t lamps, std::size_t pictures) {
   if (lamps != pictures)
-    throw DataError(std::format("there are {} pictures but {} lights; give one for each", pictures, lamps));
+    throw DataError(
+        std::format("got {} but {}; give one for each", counted(pictures, "picture"), counted(lamps, "light")));
 }
 
 }  // namespace facespace

@@ -2,6 +2,7 @@
 
 #include <format>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/image/convert.hpp"
 #include "facespace/linalg/vector_ops.hpp"
@@ -15,8 +16,8 @@ constexpr std::size_t kMostStereoPictures = 2000;
 
 Dataset load_stereo_pictures(std::span<const Entry> entries, const StereoOptions& options) {
   if (entries.size() < 3 || entries.size() > kMostStereoPictures) {
-    throw DataError(std::format("there are {} pictures; give 3 to {} of one face under different lights",
-                                entries.size(), kMostStereoPictures));
+    throw DataError(std::format("got {}; give 3 to {} of one face under different lights",
+                                counted(entries.size(), "picture"), kMostStereoPictures));
   }
   if (options.size && std::max(options.size->width, options.size->height) > 2048)
     throw OptionError(std::format("size is {}; use at most 2048 a side", to_text(*options.size)));

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <format>
 
+#include "facespace/base/counted.hpp"
 #include "facespace/base/error.hpp"
 #include "facespace/base/memory.hpp"
 #include "facespace/base/scratch.hpp"
@@ -25,7 +26,8 @@ Subspace<float> fit_principal(SamplesView samples, const KeptSums* sums, PcaOpti
                                                          : fit_pca(samples, options))
                                   .subspace;
   if (drop >= all.components()) {
-    throw OptionError(std::format("drop is {} but there are only {} axes; drop fewer", drop, all.components()));
+    throw OptionError(std::format("drop is {} but the images give only {}; drop fewer", drop,
+                                  counted(all.components(), "axis", "axes")));
   }
   return drop == 0 ? all : all.axes(drop, all.components() - drop);
 }
