@@ -51,12 +51,12 @@ TEST_F(Threads, AModelGivesItsSerialAnswersWhileOthersAreMadeFromIt) {
       return [&, number] {
         const Collection added = stranger(number);
         const Recognizer grown = model.add(added, {.keep_basis = true});
-        EXPECT_EQ(grown.gallery().size(), 16);
+        EXPECT_EQ(grown.gallery().size(), 31);
         EXPECT_EQ(grown.identify(added.entries)[0].candidates[0].label, added.entries[0].label);
       };
     };
     run_together({ask, ask, enrol(0), enrol(1),
-                  [&] { EXPECT_EQ(model.remove(std::array<std::string, 1>{"person-2"}).gallery().size(), 12); }});
+                  [&] { EXPECT_EQ(model.remove(std::array<std::string, 1>{"person-2"}).gallery().size(), 27); }});
   }
 }
 
@@ -77,8 +77,8 @@ TEST_F(Threads, EditsOfAFileAllLandAndReadersSeeWholeModels) {
 TEST_F(Threads, LongJobsRunSideBySide) {
   const Collection gallery = pictures("train");
   const auto align = [&] { EXPECT_EQ(align_faces(gallery.entries[0]).size(), 1); };
-  run_together({align, align, [&] { EXPECT_EQ(label(gallery, pictures("test")).answers().size(), 5); },
-                [&] { EXPECT_EQ(evaluate(gallery, {.folds = 3}).results[0].outcomes.size(), 15); }});
+  run_together({align, align, [&] { EXPECT_EQ(label(gallery, pictures("test")).answers().size(), 10); },
+                [&] { EXPECT_EQ(evaluate(gallery, {.folds = 3}).results[0].outcomes.size(), 30); }});
 }
 
 }  // namespace
