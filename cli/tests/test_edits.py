@@ -105,10 +105,12 @@ def test_case_22_a_rate_that_few_people_cannot_support_is_told_after_an_edit_too
 def test_keeping_the_basis_appends_and_changes_no_distance(facespace, method):
     train(facespace, "m.fsp", PEOPLE[2:], method)
     before = facespace.json("identify", "m.fsp", "queries", "--top", 10)
-    inode = (facespace.folder / "m.fsp").stat().st_ino
     assert facespace.json("add", "m.fsp", *folders(PEOPLE[:3]), "--keep-basis") == [{"added": 8}]
     assert facespace.json("add", "m.fsp", facespace.folder / "faces", "--keep-basis") == [{"added": 0}]
-    assert (facespace.folder / "m.fsp").stat().st_ino == inode
+    # Now that there are ten people, one more picture needs no new calibration.
+    with (facespace.folder / "m.fsp").open("rb") as held:
+        facespace("add", "m.fsp", "queries/person-b.pgm", "--label", "person-b", "--keep-basis")
+        assert os.path.samestat(os.fstat(held.fileno()), (facespace.folder / "m.fsp").stat())
     after = facespace.json("identify", "m.fsp", "faces/person-a/2.pgm")
     assert after[0]["candidates"][0]["image"] == "faces/person-a/2.pgm"
     assert "remains" in facespace("remove", "m.fsp", *PEOPLE[:2], "--keep-basis").stderr

@@ -26,6 +26,7 @@ def test_threads_get_the_serial_answers(faces, model):  # Case 52.
         assert list(pool.map(model.identify, list(faces.test) * 8)) == [model.identify(one) for one in faces.test] * 8
 
 
+@pytest.mark.filterwarnings("ignore:.* look like one person")
 def test_no_concurrent_edit_is_lost_and_readers_stay_right(faces, model):  # Case 52.
     with ThreadPoolExecutor(8) as pool:
         edits = [pool.submit(model.add, faces.test[i], 100 + i) for i in range(8)]

@@ -66,6 +66,7 @@ def test_a_verification_is_true_only_for_one_person(faces, model):
         model.verify(faces.test[0])
 
 
+@pytest.mark.filterwarnings("ignore:.* look like one person")
 def test_edits_equal_training_afresh(faces, model):
     edited = Recognizer("eigenfaces").fit(faces.train[:20], faces.labels[:20])
     edited.add(faces.train[20:24], 77).rename(77, 5).add(faces.test[:2], [88, 99]).remove(88, 99)
@@ -80,6 +81,7 @@ def test_added_arrays_can_be_removed_one_by_one(faces, model):
     assert sources == {f"images[{i}]" for i in range(1, 48)} | {"added1[0]", "added2[1]"}
 
 
+@pytest.mark.filterwarnings("ignore:.* look like one person")
 def test_a_row_that_two_merged_arrays_have_is_not_removed(faces, model, tmp_path):
     merged = model.merge(Recognizer("eigenfaces").fit(faces.test[:2], faces.labels[[0, -1]]))
     merged.save(tmp_path / "m.fsp")

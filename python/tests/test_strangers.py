@@ -15,6 +15,7 @@ import facespace
 from facespace import Recognizer
 
 sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
+import datasets
 import galleries
 import strangers
 from datasets import data_folder, program
@@ -121,6 +122,11 @@ def test_a_blank_or_noise_frame_is_refused_and_matches_nobody(orl, level):
         with pytest.raises(facespace.DataError, match="blank or only noise"):
             attempt()
     assert model.identify(frame).verdict == "not_a_face"
+
+
+def test_thin_digits_and_dark_faces_are_not_blank(data):
+    for pictures in (datasets.mnist(), datasets.read_folder("extyaleb")):
+        assert Recognizer("nearest", size=(28, 28)).fit(*pictures).info().images == len(pictures.labels)
 
 
 def test_a_kept_basis_is_calibrated_again_as_people_come_and_go(orl):

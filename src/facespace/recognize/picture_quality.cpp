@@ -56,18 +56,21 @@ double neighbour_correlation(const T* pixels, Shape shape, bool whole) {
   return squares > 1e-12 * mean * mean ? std::max(across, down) / squares : 0;
 }
 
-/// Whether the levels hardly vary, or vary from one pixel to the next about as much as over the whole picture.
+/// Whether the levels hardly vary, or neighbouring pixels are unrelated both across and down. A thin stroke is neither.
 template <class T>
 bool is_faint_or_grainy(const T* pixels, Shape shape) {
   constexpr double kFaintLevels = 4;
   const auto count = static_cast<double>(shape.values());
   const double mean = std::accumulate(pixels, pixels + shape.values(), 0.0) / count;
-  double variance = 0, steps = 0;
-  for (std::size_t i = shape.channels; i < shape.values(); ++i) {
-    variance += std::pow(pixels[i] - mean, 2) / count;
-    steps += std::pow(static_cast<double>(pixels[i]) - pixels[i - shape.channels], 2) / count;
-  }
-  return variance < kFaintLevels * kFaintLevels || steps > variance / 2;
+  const auto covariance = [&](std::size_t step) {
+    double sum = 0;
+    for (std::size_t i = step; i < shape.values(); ++i) sum += (pixels[i] - mean) * (pixels[i - step] - mean);
+    return sum / count;
+  };
+  const double variance = covariance(0);
+  return variance < kFaintLevels * kFaintLevels ||
+         std::max(covariance(shape.channels), covariance(shape.size.width * shape.channels)) <
+             kLeastCorrelation * variance;
 }
 
 /// Fine detail over coarse: second differences at steps of two pixels and of six, along a few lines.
