@@ -25,7 +25,7 @@ COMMANDS = {
     "remove": f"edited.fsp {ONE}",
     "rename": "edited.fsp p1 ../x",
     "merge": "m.fsp copy.fsp -o out.fsp",
-    "calibrate": "m.fsp --threshold 0.2",
+    "calibrate": "edited.fsp --threshold 0.2",
     "import": "m.yml -o out.fsp",
     "export": "m.fsp -o out.yml",
     "info": "m.fsp",
