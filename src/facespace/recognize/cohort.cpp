@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace facespace {
 namespace {
@@ -32,14 +31,6 @@ double Cohort::standout(double distance, double usual_spread) const {
   const double variance =
       (kUsualSpreadWeight * usual_spread * usual_spread + freedom * spread * spread) / (kUsualSpreadWeight + freedom);
   return (mean - log_distance(distance)) / std::max(std::sqrt(variance), 1e-6);
-}
-
-double standout_by_chance(double rate, std::size_t people) {
-  const auto cohort = static_cast<double>(std::min(people - 1, kCohort));
-  const double freedom = cohort - 1 + kUsualSpreadWeight;
-  const double level = -2 * std::log(rate / (cohort + 1));
-  const double normal_square = level - std::log(2 * std::numbers::pi * level);
-  return std::sqrt((1 + 1 / cohort) * freedom * std::expm1(normal_square * (freedom - 1.5) / std::pow(freedom - 1, 2)));
 }
 
 double strangeness_of(double standout) { return standout >= 0 ? 1 / (1 + standout) : 1 - standout; }

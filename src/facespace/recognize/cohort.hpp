@@ -33,10 +33,6 @@ struct Cohort {
 /// Finite, even for a distance of nothing.
 [[nodiscard]] double log_distance(double distance);
 
-/// What the nearest of `people` would reach this often if their log distances were normal and independent: a quantile
-/// of Student's t, approximated.
-[[nodiscard]] double standout_by_chance(double rate, std::size_t people);
-
 /// A standout on the scale that users see: 0 is surest, and 1 no better than the cohort.
 [[nodiscard]] double strangeness_of(double standout);
 [[nodiscard]] double standout_of(double strangeness);
